@@ -1,0 +1,1 @@
+"""Tag a folder of images, get pixel masks."""

@@ -1,0 +1,17 @@
+"""The one error that a user can fix, and the way to report it without stopping a batch."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+
+class TagSegError(Exception):
+    """Its message names the file, the cause and what to do."""
+
+
+Skip = Callable[[Path, TagSegError], None]
+"""Told of each file that a batch leaves out. If it raises, the batch stops."""
+
+
+def stop(path: Path, error: TagSegError) -> None:
+    """The `Skip` that tolerates nothing."""
+    raise error

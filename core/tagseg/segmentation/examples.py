@@ -1,0 +1,25 @@
+"""What the user has said about their images."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tagseg.arrays import Labels
+
+
+@dataclass(frozen=True)
+class PixelLabels:
+    """Strokes or a whole mask, read only when training hasn't seen them before."""
+
+    key: str
+    """Equal keys mean equal labels: a digest of the content, say."""
+    load: Callable[[], Labels] = field(compare=False)
+    """Called on any thread."""
+
+
+@dataclass(frozen=True)
+class Example:
+    path: Path
+    tags: frozenset[int] = frozenset()
+    """Class ids. Empty is untagged, which says nothing; background alone says that no class is there."""
+    labels: PixelLabels | None = None
