@@ -1,0 +1,118 @@
+"""Any picture as 8-bit RGB, and masks drawn over it."""
+
+import colorsys
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
+from tagseg.classes import BACKGROUND, LabelClass
+from tagseg.images.picture import Picture, Pixels
+
+_WINDOW = (0.1, 99.9)  # percentiles, so that a hot pixel doesn't set the scale
+_FEW_LEVELS = 64
+_SAMPLE_SIZE = 250_000
+_LIGHT_INK = 200
+
+
+def to_rgb(picture: Picture) -> Rgb:
+    """What the screen shows and the encoders see.
+
+    A picture looks the same at 8, 12 or 16 bits and as floats from 0 to 1. Deep data that would be
+    crushed to a few levels on that scale is stretched between its percentiles instead.
+    """
+    pixels = np.atleast_3d(picture.pixels)
+    light = pixels[..., :-1] if picture.has_alpha else pixels
+    shown = _eight_bits(light) if light.shape[2] in (1, 3) else _composite(light)
+    if picture.has_alpha:
+        shown = _flatten(shown, pixels[..., -1:])
+    return np.repeat(shown, 3, axis=2) if shown.shape[2] == 1 else np.ascontiguousarray(shown)
+
+
+def palette(classes: Iterable[LabelClass]) -> NDArray[np.uint8]:
+    """The RGB colour of every possible id, black where there is no class."""
+    colors = np.zeros((UNLABELLED + 1, 3), np.uint8)
+    for label in classes:
+        colors[label.id] = list(bytes.fromhex(label.color.removeprefix("#")))
+    return colors
+
+
+def overlay(rgb: Rgb, mask: Labels, classes: Iterable[LabelClass], opacity: float = 0.5) -> Rgb:
+    """Tint each class with its colour. Background and unlabelled pixels stay as they are."""
+    covered = (mask != BACKGROUND.id) & (mask != UNLABELLED)
+    tinted = rgb.copy()
+    tinted[covered] = np.rint((1 - opacity) * rgb[covered] + opacity * palette(classes)[mask[covered]])
+    return tinted
+
+
+def _eight_bits(pixels: Pixels) -> NDArray[np.uint8]:
+    if pixels.dtype == np.uint8 and pixels.max() >= 16:
+        return pixels
+    finite = _finite(pixels)
+    white, sample = _white(finite), _sample(finite)
+    low, high = np.percentile(sample, _WINDOW)
+    shown_levels = 255 * (high - low) / white + 1
+    # An 8-bit picture in a deeper file holds no more levels than it shows, so it is never stretched.
+    held_levels = len(np.unique(sample[(low <= sample) & (sample <= high)]))
+    if finite.min() < -white / 255 or shown_levels < min(_FEW_LEVELS, held_levels / 2):
+        return _rounded(255 * _stretched(finite))
+    return _rounded(np.multiply(finite, 255 / white, dtype=np.float32))
+
+
+def _white(pixels: Pixels) -> float:
+    """Full brightness, judged from the values, since 12-bit data usually comes in a 16-bit file.
+
+    Depths go in steps of four bits, down as well as up: a very dark 16-bit picture can't be told from a
+    12-bit one, so its 8-bit twin must brighten just as much.
+    """
+    unit = 1 / 255 if pixels.dtype.kind == "f" and pixels.max() <= 1 else 1.0
+    bits = 4 * math.ceil(round(float(pixels.max()) / unit).bit_length() / 4)
+    return unit * (2.0**bits - 1 if bits >= 8 else 255 / 16)
+
+
+def _finite(pixels: Pixels) -> Pixels:
+    """NaN and infinities become the darkest real value."""
+    if pixels.dtype.kind != "f":
+        return pixels
+    real = np.isfinite(pixels)
+    filled = np.where(real, pixels, pixels[real].min() if real.any() else 0)
+    return filled.astype(np.promote_types(pixels.dtype, np.float32), copy=False)
+
+
+def _sample(pixels: Pixels) -> NDArray[np.float64]:
+    step = max(1, math.isqrt(pixels.size // _SAMPLE_SIZE))
+    return pixels[::step, ::step].astype(np.float64)
+
+
+def _stretched(pixels: Pixels) -> Floats:
+    low, high = np.percentile(_sample(pixels), _WINDOW)
+    if low == high:  # all but a few pixels are alike
+        low, high = np.float64(pixels.min()), np.float64(pixels.max())
+    return np.asarray(np.clip((pixels - low) / (high - low or 1), 0, 1), np.float32)
+
+
+def _rounded(levels: Pixels) -> NDArray[np.uint8]:
+    return np.asarray(np.rint(levels).clip(0, 255), np.uint8)
+
+
+def _composite(pixels: Pixels) -> Rgb:
+    """Each channel at full contrast in a hue of its own; two channels are green and magenta."""
+    count = pixels.shape[2]
+    mixed = np.zeros((*pixels.shape[:2], 3), np.float32)
+    for channel in range(count):
+        hue = np.array(colorsys.hsv_to_rgb((1 / 3 + channel / count) % 1, 1, 1), np.float32)
+        mixed += _stretched(_finite(pixels[..., channel, None])) * hue
+    return _rounded(mixed * (255 / (mixed.max() or 1)))
+
+
+def _flatten(shown: NDArray[np.uint8], alpha: Pixels) -> NDArray[np.uint8]:
+    """On white, or on black if what is drawn is itself nearly white."""
+    alpha = _finite(alpha)
+    if alpha.min() == alpha.max():
+        return shown
+    cover = np.divide(alpha, _white(alpha), dtype=np.float32)
+    ink = shown * cover
+    backdrop = 0 if ink.mean() > _LIGHT_INK * cover.mean() else 255
+    return _rounded(ink + backdrop * (1 - cover))

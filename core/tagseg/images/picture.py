@@ -1,0 +1,44 @@
+"""What every decoder returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[Any]
+
+MAX_PIXELS = 250_000_000
+"""Width times height. A file may hold four values for each of these, however it splits them in channels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    pixels: Pixels
+    """(H, W) or (H, W, C): upright, at the file's own depth, contiguous and in native byte order."""
+    has_alpha: bool = False
+    """Whether the last channel is opacity rather than a measurement."""
+
+
+class Unusable(Exception):
+    """A sound file that we can't use. The reader puts the file's name before the message."""
+
+
+def check_size(height: int, width: int, channels: int) -> None:
+    if height * width * max(channels, 4) > 4 * MAX_PIXELS:
+        depth = f" in {channels} channels" if channels > 4 else ""
+        raise Unusable(
+            f"{width} x {height} pixels{depth} is above the limit of {MAX_PIXELS // 10**6} megapixels. "
+            "Scale it down, or cut it into tiles."
+        )
+
+
+def upright(pixels: Pixels, orientation: object, *, has_alpha: bool) -> Picture:
+    """Apply an EXIF or TIFF orientation, which numbers the eight ways to lay a picture down."""
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    if orientation in (3, 4, 7, 8):
+        pixels = pixels[::-1]
+    return Picture(np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("=")), has_alpha)
