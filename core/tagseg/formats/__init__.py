@@ -1,0 +1,20 @@
+"""Labels in, masks out."""
+
+from tagseg.formats.class_lists import read_class_names
+from tagseg.formats.label_images import LabelImages, load_labels, read_label_images
+from tagseg.formats.mask_folder import MASK_FORMATS, MaskFolder
+from tagseg.formats.outputs import check_output
+from tagseg.formats.tags import Tags, read_tags, subfolder_tags
+
+__all__ = [
+    "MASK_FORMATS",
+    "LabelImages",
+    "MaskFolder",
+    "Tags",
+    "check_output",
+    "load_labels",
+    "read_class_names",
+    "read_label_images",
+    "read_tags",
+    "subfolder_tags",
+]
