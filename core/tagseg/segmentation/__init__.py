@@ -1,0 +1,21 @@
+"""From tags and strokes to a filter bank, and from a bank to masks."""
+
+from tagseg.segmentation.bank import Bank
+from tagseg.segmentation.examples import Example, PixelLabels
+from tagseg.segmentation.prediction import Prediction, predict, predict_many, uncertainty
+from tagseg.segmentation.settings import Settings
+from tagseg.segmentation.training import missing_supervision, prepare, train_bank
+
+__all__ = [
+    "Bank",
+    "Example",
+    "PixelLabels",
+    "Prediction",
+    "Settings",
+    "missing_supervision",
+    "predict",
+    "predict_many",
+    "prepare",
+    "train_bank",
+    "uncertainty",
+]

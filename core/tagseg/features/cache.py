@@ -1,0 +1,65 @@
+"""Arrays that are slow to compute, kept on disk under a byte budget."""
+
+import contextlib
+import hashlib
+import os
+import threading
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagseg.errors import TagSegError
+from tagseg.files import cache_folder, replacing
+
+Arrays = dict[str, NDArray[Any]]
+
+BUDGET = 8 << 30
+
+_lock = threading.Lock()
+_held: dict[Path, int] = {}
+
+
+def cached(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
+    """What `compute` returned for this key before, or returns now. The key must say all that it depends on.
+
+    A damaged entry is computed again, and a cache that can't be written only costs time.
+    """
+    folder = cache_folder() / "features"
+    digest = hashlib.sha256(repr(key).encode()).hexdigest()
+    path = folder / digest[:2] / f"{digest[2:34]}.npz"
+    with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
+        arrays = dict(np.load(file))
+        with contextlib.suppress(OSError):
+            os.utime(path)
+        return arrays
+    arrays = compute()
+    with contextlib.suppress(TagSegError, OSError):
+        with replacing(path) as draft:
+            np.savez(draft, allow_pickle=False, **arrays)
+        _charge(folder, path.stat().st_size)
+    return arrays
+
+
+def _charge(folder: Path, size: int) -> None:
+    with _lock:
+        if folder in _held and _held[folder] + size <= BUDGET:
+            _held[folder] += size
+        else:
+            _held[folder] = _trim(folder)
+
+
+def _trim(folder: Path) -> int:
+    """Delete the least recently used entries if the budget is spent, and return the bytes left."""
+    entries = sorted(((path.stat(), path) for path in folder.glob("*/*.npz")), key=lambda e: e[0].st_mtime_ns)
+    total = sum(status.st_size for status, _ in entries)
+    goal = 0.9 * BUDGET if total > BUDGET else BUDGET
+    for status, path in entries:
+        if total <= goal:
+            break
+        path.unlink(missing_ok=True)
+        total -= status.st_size
+    return total
