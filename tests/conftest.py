@@ -37,7 +37,7 @@ def weights():
     from tagseg.progress import silent
 
     try:
-        return fetch_weights(None, silent)
+        return fetch_weights(None, silent).parent
     except WeightsUnavailable as error:
         if os.environ.get("CI"):
             raise

@@ -1,1 +1,39 @@
 """Tag a folder of images, get pixel masks."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tagseg.errors import TagSegError
+    from tagseg.images import read_image
+    from tagseg.segmentation import Bank
+    from tagseg.solvers.prototypes import select_prototypes
+    from tagseg.workflows.app import open
+    from tagseg.workflows.demo import demo
+    from tagseg.workflows.segmenting import segment
+    from tagseg.workflows.training import train
+
+__all__ = ["Bank", "TagSegError", "demo", "open", "read_image", "segment", "select_prototypes", "train"]
+
+# Imported on first use, so that `tagseg --help` doesn't wait for numpy.
+_HOMES = {
+    "Bank": "segmentation",
+    "TagSegError": "errors",
+    "demo": "workflows.demo",
+    "open": "workflows.app",
+    "read_image": "images",
+    "segment": "workflows.segmenting",
+    "select_prototypes": "solvers.prototypes",
+    "train": "workflows.training",
+}
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name to be valid
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'tagseg' has no attribute '{name}'")
+        return getattr(import_module(f"tagseg.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,12 +1,13 @@
 """Labels in, masks out."""
 
-from tagseg.formats.class_lists import read_class_names
+from tagseg.formats.class_lists import CLASS_TABLE, read_class_names
 from tagseg.formats.label_images import LabelImages, load_labels, read_label_images
 from tagseg.formats.mask_folder import MASK_FORMATS, MaskFolder
 from tagseg.formats.outputs import check_output
-from tagseg.formats.tags import Tags, read_tags, subfolder_tags
+from tagseg.formats.tags import Tags, read_tags, subfolder_tags, write_tags
 
 __all__ = [
+    "CLASS_TABLE",
     "MASK_FORMATS",
     "LabelImages",
     "MaskFolder",
@@ -17,4 +18,5 @@ __all__ = [
     "read_label_images",
     "read_tags",
     "subfolder_tags",
+    "write_tags",
 ]

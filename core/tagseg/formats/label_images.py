@@ -88,8 +88,8 @@ def _checked_values(path: Path, image: Path, names: Mapping[int, str]) -> set[in
     labels, (height, width) = _values(path), read_image(image).pixels.shape[:2]
     if labels.shape != (height, width):
         raise TagSegError(
-            f"{path}: is {labels.shape[1]} x {labels.shape[0]} pixels, but {image.name} is {width} x {height} "
-            "when upright. Save the labels at the image's size."
+            f"{path}: is {labels.shape[1]} x {labels.shape[0]} pixels, but {image.name} is "
+            f"{width} x {height} when upright. Save the labels at the image's size."
         )
     values = {int(value) for value in np.flatnonzero(np.bincount(labels.ravel()))}
     if unnamed := sorted(values - {*names, _WHITE, UNLABELLED}):

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import TagSegError
+from tagseg.files import replacing
 from tagseg.formats.names import ImageNames
-from tagseg.formats.tables import Row, read_rows, unguarded
+from tagseg.formats.tables import Row, as_csv, read_rows, unguarded
 
 _IMAGE_HEADING = re.compile(r"((image|img|photo|picture|file)s?[ _-]?)+(name|path|id)?|name|path", re.I)
 _TAG_HEADING = re.compile(r"(tag|label|class|category|keyword)(s|es)?[ _-]?(name|\d*)", re.I)
@@ -30,6 +31,11 @@ class Tags:
 def subfolder_tags(image_names: Iterable[str]) -> Tags:
     """`cow/field/1.jpg` is tagged `cow`; an image in no subfolder is untagged."""
     return Tags(_merged((name, name.split("/")[0]) for name in image_names if "/" in name))
+
+
+def write_tags(path: Path, by_image: Mapping[str, Iterable[str]]) -> None:
+    with replacing(path) as file:
+        file.write(as_csv([("image", "tags"), *((name, ";".join(tags)) for name, tags in by_image.items())]))
 
 
 def read_tags(path: Path, image_names: Collection[str]) -> Tags:
@@ -100,8 +106,9 @@ def _layout(path: Path, header: list[str], body: list[Row], image: int) -> Calla
         spilt = range(max(len(header), image + 1), len(row.cells))
         if spilt and header and columns[-1] != len(header) - 1:
             raise TagSegError(f"{path}, line {row.line}: has more cells than the header. Quote its tags.")
-        names = (name.strip() for c in (*columns, *spilt) for name in re.split("[;\n]", row.cell(c)))
-        return [unguarded(name) for name in names if name and name not in _NO_VALUE]
+        cells = [unguarded(row.cell(column)) for column in (*columns, *spilt)]
+        names = (name.strip() for cell in cells for name in re.split("[;\n]", cell))
+        return [name for name in names if name and name not in _NO_VALUE]
 
     if others and marks <= _YES | _NO | {""} and (len(others) > 1 or not listed):
         return ticked

@@ -37,6 +37,10 @@ def relative_name(path: Path, root: Path) -> str:
     return path.name if path == root else path.relative_to(root).as_posix()
 
 
+def is_image_name(name: str) -> bool:
+    return name.lower().endswith(_READABLE + _EXPLAINED)
+
+
 def is_mask(path: Path) -> bool:
     """Whether TagSeg wrote this file as a mask."""
     if path.suffix.lower() != ".png":
@@ -72,7 +76,7 @@ def _walk(root: Path) -> Iterator[Path]:
             sub for sub in subfolders if not sub.startswith(_LITTER) and (folder / sub).resolve() not in above
         ]
         for file in files:
-            if file.lower().endswith(_READABLE + _EXPLAINED) and not file.startswith("."):
+            if is_image_name(file) and not file.startswith("."):
                 yield folder / file
 
 

@@ -1,0 +1,3 @@
+from tagseg.cli import main
+
+main()

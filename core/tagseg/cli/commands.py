@@ -1,0 +1,138 @@
+"""Each command parses its arguments, calls the Python verb of the same name and reports."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+import tagseg
+from tagseg.cli.terminal import reporting
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing output.")]
+Weights = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
+]
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    version: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Tag a folder of images, get pixel masks. With no command, opens the window."""
+    if version:
+        from importlib import metadata
+
+        print("tagseg", metadata.version("tagseg"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        open_window()
+
+
+@app.command("open")
+def open_window(
+    path: Annotated[Path | None, Argument(metavar="FOLDER|PROJECT", help="Images, or a project.")] = None,
+) -> None:
+    """Open the window: tag, correct and export."""
+    with reporting():
+        raise typer.Exit(tagseg.open(path))
+
+
+@app.command()
+def demo(
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Write files here and open no window.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Open the window on a tagged sample. With no display, write the same job as pictures."""
+    with reporting() as terminal:
+        raise typer.Exit(tagseg.demo(output, overwrite=overwrite, progress=terminal.progress))
+
+
+@app.command()
+def train(
+    images: Annotated[Path, Argument(metavar="IMAGES", help="A folder, searched recursively, or a project.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="BANK", help="The .npz file to write.")],
+    tags: Annotated[
+        Path | None, Option(metavar="CSV", help="image,tags. Without it, an image's subfolder is its tag.")
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="DIR", help="Masks or strokes named after the images; 255 is unlabelled.")
+    ] = None,
+    classes: Annotated[
+        Path | None, Option(metavar="FILE", help="Names of the labels' values, one a line from 0.")
+    ] = None,
+    features: Annotated[
+        Literal["deep", "dct"] | None,
+        Option(help="dct is weaker but needs no download.", show_default="deep"),
+    ] = None,
+    method: Annotated[
+        Literal["default", "paper"] | None, Option(help="paper is the LP method as published.")
+    ] = None,
+    kernel: Annotated[
+        Literal["linear", "rbf"] | None, Option(help="The paper method's similarity.", show_default="linear")
+    ] = None,
+    solver: Annotated[
+        Literal["fast", "cvxpy"] | None, Option(help="cvxpy is the slow reference.", show_default="fast")
+    ] = None,
+    detail: Annotated[
+        Literal["coarse", "normal", "fine"] | None,
+        Option(help="Finer sees smaller things, and takes longer.", show_default="normal"),
+    ] = None,
+    weights: Weights = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn a filter bank from tagged images."""
+    options = {"features": features, "method": method, "kernel": kernel, "solver": solver, "detail": detail}
+    choices: dict[str, Any] = {name: value for name, value in options.items() if value}
+    with reporting() as terminal:
+        bank = tagseg.train(
+            images,
+            output,
+            tags=tags,
+            labels=labels,
+            classes=classes,
+            weights=weights,
+            overwrite=overwrite,
+            progress=terminal.progress,
+            skip=terminal.skip,
+            **choices,
+        )
+        terminal.clear()
+        names = ", ".join(label.name for label in bank.classes[1:])
+        print(f"Wrote {output}: {bank.filter_count} filters for {names}.")
+
+
+@app.command()
+def segment(
+    bank: Annotated[Path, Argument(metavar="BANK", help="A filter bank from `tagseg train` or the window.")],
+    images: Annotated[Path, Argument(metavar="IMAGES", help="An image, or a folder searched recursively.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the masks.")],
+    format: Annotated[str, Option("--format", metavar="FORMAT", help="How masks are stored.")] = "png",
+    weights: Weights = None,
+    overwrite: Overwrite = False,
+    resume: Annotated[bool, Option("--resume", help="Keep the masks that exist; write the rest.")] = False,
+) -> None:
+    """Write a mask for each image."""
+    with reporting() as terminal:
+        masks = tagseg.segment(
+            bank,
+            images,
+            output,
+            format=format,
+            weights=weights,
+            overwrite=overwrite,
+            resume=resume,
+            progress=terminal.progress,
+            skip=terminal.skip,
+        )
+        terminal.clear()
+        print(f"Wrote {len(masks)} mask{'' if len(masks) == 1 else 's'} to {output}.")

@@ -1,0 +1,100 @@
+"""The whole job on a sample that needs no outside data."""
+
+import logging
+from pathlib import Path
+
+import platformdirs
+from PIL import Image
+
+from tagseg.features import FeatureKind, WeightsUnavailable, fetch_weights
+from tagseg.files import cache_folder, replacing
+from tagseg.formats import check_output, write_tags
+from tagseg.images import overlay, read_image, to_rgb
+from tagseg.progress import Progress, silent
+from tagseg.project import DEFAULT_NAME
+from tagseg.segmentation import Settings
+from tagseg.workflows import app
+from tagseg.workflows.projects import create_project
+from tagseg.workflows.segmenting import segment
+from tagseg.workflows.training import train
+from tagseg_resources.demo import scenes
+
+log = logging.getLogger(__name__)
+
+_NAMES = [f"scene-{number:02}.jpg" for number in range(1, 37)]
+_UNTAGGED = 6
+_COMPOSED = (
+    "The demo's pictures are composed from photos and textures that come with scikit-image. "
+    f"The last {_UNTAGGED} start untagged."
+)
+_OFFLINE = "The deep encoder's weights are not available, so the demo uses the weaker, built-in dct features."
+
+
+def demo(output: str | Path | None = None, *, overwrite: bool = False, progress: Progress = silent) -> int:
+    """Open the window on the sample or, given `output` or no display, write the same job as files.
+
+    Returns an exit status.
+    """
+    if output:
+        _write(Path(output), overwrite, progress)
+    elif app.has_display():
+        return _show(platformdirs.user_data_path("tagseg") / "demo", progress)
+    else:
+        log.info("There is no display, so the demo is written as files.")
+        _write(cache_folder() / "demo", True, progress)
+    return 0
+
+
+def make_demo(folder: Path) -> dict[str, list[str]]:
+    """Write the sample as `images/` and `tags.csv` in `folder`, and return the tags."""
+    tags = {}
+    for name, scene in zip(_NAMES, scenes(len(_NAMES)), strict=True):
+        _save(scene.picture, folder / "images" / name)
+        tags[name] = [] if name in _NAMES[-_UNTAGGED:] else scene.tags
+    write_tags(folder / "tags.csv", tags)
+    return tags
+
+
+def _show(folder: Path, progress: Progress) -> int:
+    notice, project = _COMPOSED, folder / "images" / DEFAULT_NAME
+    if project.exists():  # with whatever the user has done to it since
+        log.info("Reopening the demo. Delete %s to start it afresh.", folder)
+    else:
+        features = _best_features(progress)
+        create_project(project.parent, make_demo(folder), Settings(features=features))
+        notice += f" {_OFFLINE}" if features == "dct" else ""
+    return app.open(project, notice=notice)
+
+
+def _write(folder: Path, overwrite: bool, progress: Progress) -> None:
+    images, tags, bank_file = folder / "images", folder / "tags.csv", folder / "bank.npz"
+    for path in (
+        tags,
+        bank_file,
+        *(folder / part / name for part in ("images", "overlays") for name in _NAMES),
+    ):
+        check_output(path, overwrite=overwrite)
+    log.info(_COMPOSED)
+    features = _best_features(progress)
+    make_demo(folder)
+    bank = train(images, bank_file, tags=tags, features=features, overwrite=overwrite, progress=progress)
+    for image, mask in segment(
+        bank, images, folder / "masks", overwrite=overwrite, progress=progress
+    ).items():
+        tinted = overlay(to_rgb(read_image(image)), read_image(mask, indices=True).pixels, bank.classes)
+        _save(Image.fromarray(tinted), folder / "overlays" / image.name)
+    log.info("Wrote images/, tags.csv, bank.npz, masks/ and overlays/ in %s", folder)
+
+
+def _best_features(progress: Progress) -> FeatureKind:
+    try:
+        fetch_weights(None, progress)
+    except WeightsUnavailable:
+        log.warning(_OFFLINE)
+        return "dct"
+    return "deep"
+
+
+def _save(picture: Image.Image, path: Path) -> None:
+    with replacing(path) as file:
+        picture.save(file, "JPEG", quality=92)
