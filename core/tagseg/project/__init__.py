@@ -1,0 +1,21 @@
+"""The user's work: classes, tags, strokes and accepted masks, in one SQLite file with one history."""
+
+from tagseg.project.database import Contents
+from tagseg.project.edits import Edit
+from tagseg.project.project import DEFAULT_NAME, SUFFIX, Project, project_file, read_project
+from tagseg.project.snapshot import Annotation, Snapshot, StoredBank
+from tagseg.project.tiles import TiledLabels
+
+__all__ = [
+    "DEFAULT_NAME",
+    "SUFFIX",
+    "Annotation",
+    "Contents",
+    "Edit",
+    "Project",
+    "Snapshot",
+    "StoredBank",
+    "TiledLabels",
+    "project_file",
+    "read_project",
+]

@@ -1,0 +1,193 @@
+"""The project file: snapshots to SQLite and back."""
+
+import json
+import os
+import sqlite3
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import asdict, astuple, dataclass
+from importlib import resources
+from pathlib import Path
+
+from tagseg.classes import BACKGROUND, LabelClass
+from tagseg.errors import TagSegError
+from tagseg.project.snapshot import BLANK, Annotation, Snapshot, StoredBank
+from tagseg.project.tiles import Place, Tile, TiledLabels
+from tagseg.segmentation import Settings
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"TgSg")
+
+
+@dataclass(frozen=True)
+class Contents:
+    root: Path
+    """The image folder."""
+    snapshot: Snapshot
+    fingerprints: Mapping[str, str]
+    """Of each image as it was when last labelled."""
+
+
+def read(path: Path) -> Contents:
+    try:
+        with _transaction(path, "DEFERRED") as db:
+            _check(db, path)
+            return _read(db, path)
+    except sqlite3.OperationalError as error:
+        raise TagSegError(f"{path}: cannot be read ({error}). It was left as it is.") from error
+    except (sqlite3.Error, ValueError, TypeError, KeyError) as error:
+        raise TagSegError(
+            f"{path}: is damaged, or is not a TagSeg project ({error}). It was left as it is. "
+            "Restore it from a copy, or move it away to start afresh."
+        ) from error
+
+
+def create(path: Path, contents: Contents) -> None:
+    """The file appears whole or not at all, in place of any that is there."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    schema = resources.files("tagseg.project").joinpath("schema.sql").read_text()
+    with _explaining_failure(path):
+        try:
+            draft.touch()
+            with _transaction(draft, "IMMEDIATE", script=schema) as db:
+                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+                db.execute("INSERT INTO project (id, root) VALUES (1, ?)", [_relative(contents.root, path)])
+                db.execute("INSERT INTO classes VALUES (?, ?, ?)", astuple(BACKGROUND))
+                _write(db, Snapshot(), contents.snapshot)
+                _write_fingerprints(db, contents.fingerprints)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def update(path: Path, before: Snapshot, after: Snapshot, fingerprints: Mapping[str, str]) -> None:
+    """Write the difference in one transaction. The file must hold `before`."""
+    with _explaining_failure(path), _transaction(path, "IMMEDIATE") as db:
+        if db.execute("SELECT revision FROM project").fetchone() != (before.revision,):
+            raise TagSegError(f"{path}: was changed by another program, and is left as it is.")
+        _write(db, before, after)
+        _write_fingerprints(db, fingerprints)
+
+
+@contextmanager
+def _transaction(path: Path, kind: str, *, script: str = "") -> Iterator[sqlite3.Connection]:
+    # mode=rw never creates a file. Connecting afresh each time notices one that was moved or deleted.
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)) as db:
+        # The journal keeps its default mode, DELETE: a copy of a live WAL database lacks the latest work.
+        db.executescript(f"PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; BEGIN {kind}; {script}")
+        with db:
+            yield db
+
+
+@contextmanager
+def _explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise TagSegError(f"{path}: cannot be written ({cause}).") from error
+
+
+def _check(db: sqlite3.Connection, path: Path) -> None:
+    if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
+        raise ValueError("it has no TagSeg header")
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise TagSegError(
+            f"{path}: was saved by a newer TagSeg (format {version}; this one reads {FORMAT_VERSION}). "
+            "It was left as it is. Update TagSeg to open it."
+        )
+    if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+        raise ValueError("it fails SQLite's integrity check")
+
+
+def _read(db: sqlite3.Connection, path: Path) -> Contents:
+    tags: dict[int, set[int]] = defaultdict(set)
+    for image, class_id in db.execute("SELECT image, class FROM tags"):
+        tags[image].add(class_id)
+    tiles: dict[tuple[int, str], dict[Place, Tile]] = defaultdict(dict)
+    for image, kind, depth, row, column, ids, data in db.execute("SELECT * FROM tiles"):
+        tiles[image, kind][depth, row, column] = Tile(data, frozenset(json.loads(ids)))
+    layers: dict[int, dict[str, TiledLabels]] = defaultdict(dict)
+    for image, kind, height, width in db.execute("SELECT * FROM layers"):
+        layers[image][kind] = TiledLabels((height, width), tiles[image, kind])
+
+    images, fingerprints = {}, {}
+    for image, stored, fingerprint in db.execute("SELECT * FROM images"):
+        name = os.fsdecode(stored)
+        images[name] = Annotation(frozenset(tags[image]), **layers[image])
+        if fingerprint:
+            fingerprints[name] = fingerprint
+
+    _, root, revision, last_class_id, settings = db.execute("SELECT * FROM project").fetchone()
+    classes = {row[0]: LabelClass(*row) for row in db.execute("SELECT * FROM classes WHERE id ORDER BY id")}
+    bank = db.execute("SELECT data, lesson FROM bank").fetchone()
+    snapshot = Snapshot(
+        revision, classes, last_class_id, images, Settings(**json.loads(settings)), bank and StoredBank(*bank)
+    )
+    return Contents((path.parent / os.fsdecode(root)).resolve(), snapshot, fingerprints)
+
+
+def _write(db: sqlite3.Connection, before: Snapshot, after: Snapshot) -> None:
+    db.execute(
+        "UPDATE project SET revision = ?, last_class_id = ?, settings = ?",
+        (after.revision, after.last_class_id, json.dumps(asdict(after.settings))),
+    )
+    for class_id in before.classes.keys() - after.classes.keys():
+        db.execute("DELETE FROM classes WHERE id = ?", [class_id])
+    for each in set(after.classes.values()) - set(before.classes.values()):
+        db.execute("REPLACE INTO classes VALUES (?, ?, ?)", astuple(each))
+    for name in before.images.keys() - after.images.keys():
+        db.execute("DELETE FROM images WHERE path = ?", [os.fsencode(name)])
+    for name, annotation in after.images.items():
+        if annotation is not before.images.get(name):
+            _write_image(db, name, before.images.get(name, BLANK), annotation)
+    if after.bank and after.bank is not before.bank:
+        db.execute("REPLACE INTO bank VALUES (1, ?, ?)", (after.bank.lesson, after.bank.data))
+
+
+def _write_image(db: sqlite3.Connection, name: str, before: Annotation, after: Annotation) -> None:
+    db.execute("INSERT OR IGNORE INTO images (path) VALUES (?)", [os.fsencode(name)])
+    (image,) = db.execute("SELECT id FROM images WHERE path = ?", [os.fsencode(name)]).fetchone()
+    db.execute("DELETE FROM tags WHERE image = ?", [image])
+    db.executemany("INSERT INTO tags VALUES (?, ?)", [(image, int(tag)) for tag in after.tags])
+    _write_layer(db, (image, "strokes"), before.strokes, after.strokes)
+    _write_layer(db, (image, "accepted"), before.accepted, after.accepted)
+
+
+def _write_layer(
+    db: sqlite3.Connection, layer: tuple[int, str], before: TiledLabels | None, after: TiledLabels | None
+) -> None:
+    if before and (not after or after.shape != before.shape):
+        db.execute("DELETE FROM layers WHERE (image, kind) = (?, ?)", layer)
+        before = None
+    if not after:
+        return
+    db.execute("INSERT OR IGNORE INTO layers VALUES (?, ?, ?, ?)", (*layer, *map(int, after.shape)))
+    old = before.tiles if before else {}
+    db.executemany(
+        "DELETE FROM tiles WHERE (image, kind, slice, row, col) = (?, ?, ?, ?, ?)",
+        [(*layer, *place) for place in old.keys() - after.tiles.keys()],
+    )
+    db.executemany(
+        "REPLACE INTO tiles VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [
+            (*layer, *place, json.dumps(sorted(tile.classes)), tile.data)
+            for place, tile in after.tiles.items()
+            if tile != old.get(place)
+        ],
+    )
+
+
+def _write_fingerprints(db: sqlite3.Connection, fingerprints: Mapping[str, str]) -> None:
+    rows = [(fingerprint, os.fsencode(name)) for name, fingerprint in fingerprints.items()]
+    db.executemany("UPDATE images SET fingerprint = ? WHERE path = ?", rows)
+
+
+def _relative(root: Path, path: Path) -> bytes:
+    """Across Windows drives there is no relative path."""
+    folder = Path(os.path.relpath(root, path.parent)) if root.drive == path.drive else root
+    return os.fsencode(folder.as_posix())

@@ -1,0 +1,192 @@
+"""Every change that the user can undo. Each function reads a snapshot and returns an `Edit`."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tagseg.arrays import UNLABELLED, Flags, Labels
+from tagseg.classes import BACKGROUND, LabelClass, class_key, default_color
+from tagseg.errors import TagSegError
+from tagseg.project.snapshot import BLANK, Annotation, Snapshot
+from tagseg.project.tiles import TiledLabels
+
+
+@dataclass(frozen=True)
+class Edit:
+    """(before, after) for each thing that changes. Both share the tiles that don't."""
+
+    title: str
+    classes: Mapping[int, tuple[LabelClass | None, LabelClass | None]] = field(default_factory=dict)
+    images: Mapping[str, tuple[Annotation, Annotation]] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.classes or self.images)
+
+    def inverse(self) -> "Edit":
+        return Edit(
+            self.title,
+            {key: (after, before) for key, (before, after) in self.classes.items()},
+            {key: (after, before) for key, (before, after) in self.images.items()},
+        )
+
+    def applied_to(self, snapshot: Snapshot) -> Snapshot:
+        classes = {**snapshot.classes, **{key: after for key, (_, after) in self.classes.items()}}
+        images = dict(snapshot.images)
+        for name, (_, after) in self.images.items():
+            images[name] = after
+            if after == BLANK:
+                del images[name]
+        return replace(
+            snapshot,
+            classes={key: found for key in sorted(classes) if (found := classes[key])},
+            last_class_id=max([snapshot.last_class_id, *classes]),
+            images=images,
+        )
+
+
+def add_class(snapshot: Snapshot, name: str) -> Edit:
+    added = _new_class(snapshot.last_class_id + 1, _free_name(snapshot, name))
+    return _edit(snapshot, "add class", classes={added.id: added})
+
+
+def rename_class(snapshot: Snapshot, class_id: int, name: str) -> Edit:
+    renamed = replace(snapshot.classes[class_id], name=_free_name(snapshot, name, owner=class_id))
+    return _edit(snapshot, "rename class", classes={class_id: renamed})
+
+
+def recolor_class(snapshot: Snapshot, class_id: int, color: str) -> Edit:
+    recolored = replace(snapshot.classes[class_id], color=color)
+    return _edit(snapshot, "recolour class", classes={class_id: recolored})
+
+
+def delete_class(snapshot: Snapshot, class_id: int) -> Edit:
+    """Its tags and strokes go. In accepted masks, its pixels become background."""
+    images = {
+        name: Annotation(
+            old.tags - {class_id},
+            _unless_empty(old.strokes and old.strokes.relabelled(class_id, UNLABELLED)),
+            old.accepted and old.accepted.relabelled(class_id, BACKGROUND.id),
+        )
+        for name, old in snapshot.images.items()
+    }
+    return _edit(snapshot, "delete class", classes={class_id: None}, images=images)
+
+
+def toggle_tag(snapshot: Snapshot, names: Collection[str], class_id: int) -> Edit:
+    """Tag all of `names` or, if all have the tag already, take it off."""
+    old = {name: snapshot.annotation(name) for name in names}
+    if all(class_id in each.tags for each in old.values()):
+        untagged = {name: replace(each, tags=each.tags - {class_id}) for name, each in old.items()}
+        return _edit(snapshot, "remove tag", images=untagged)
+    return _edit(snapshot, "tag", images={name: _tagged(each, {class_id}) for name, each in old.items()})
+
+
+def import_tags(snapshot: Snapshot, tags: Mapping[str, Iterable[str]]) -> Edit:
+    """Add tags given by class name, and the classes that are new. Earlier tags stay."""
+    ids = {class_key(each.name): each.id for each in (BACKGROUND, *snapshot.classes.values())}
+    added: dict[int, LabelClass] = {}
+
+    def id_of(name: str) -> int:
+        key = class_key(_tidy(name))
+        if key not in ids:
+            ids[key] = snapshot.last_class_id + len(added) + 1
+            added[ids[key]] = _new_class(ids[key], _tidy(name))
+        return ids[key]
+
+    images = {}
+    for image, names in tags.items():
+        old, new = snapshot.annotation(image), {id_of(name) for name in names}
+        if new:
+            images[image] = _tagged(old, new | old.tags)
+    return _edit(snapshot, "import tags", classes=added, images=images)
+
+
+def paint(
+    snapshot: Snapshot, name: str, shape: tuple[int, int], origin: tuple[int, int], where: Flags, value: int
+) -> Edit:
+    """Label some pixels of a picture of `shape`, or erase them with `UNLABELLED`.
+
+    Paint corrects an accepted mask too. Labels drawn on a picture of another size give way.
+    """
+    old = snapshot.annotation(name)
+    strokes = old.strokes if old.strokes and old.strokes.shape == shape else None
+    if value == UNLABELLED:
+        erased = _unless_empty(strokes.painted(origin, where, value)) if strokes else old.strokes
+        return _edit(snapshot, "erase", images={name: replace(old, strokes=erased)})
+    accepted = old.accepted if old.accepted and old.accepted.shape == shape else None
+    new = Annotation(
+        old.tags,
+        _unless_empty((strokes or TiledLabels(shape)).painted(origin, where, value)),
+        accepted and accepted.painted(origin, where, value),
+    )
+    return _edit(snapshot, "paint", images={name: new})
+
+
+def accept(snapshot: Snapshot, name: str, mask: Labels) -> Edit:
+    """Freeze `mask`. A class deleted since it was predicted counts as background, as it does on screen."""
+    known = np.zeros(UNLABELLED + 1, np.uint16)
+    known[list(snapshot.classes)] = list(snapshot.classes)
+    accepted = replace(snapshot.annotation(name), accepted=TiledLabels.from_array(known[mask]))
+    return _edit(snapshot, "accept mask", images={name: accepted})
+
+
+def withdraw(snapshot: Snapshot, names: Iterable[str]) -> Edit:
+    images = {name: replace(snapshot.annotation(name), accepted=None) for name in names}
+    return _edit(snapshot, "withdraw acceptance", images=images)
+
+
+def relink(snapshot: Snapshot, renamed: Mapping[str, str]) -> Edit:
+    """Move labels from old names to new ones, except where that would replace other labels."""
+    images = {}
+    for old, new in renamed.items():
+        if new not in snapshot.images:
+            images |= {old: BLANK, new: snapshot.annotation(old)}
+    return _edit(snapshot, "follow renamed images", images=images)
+
+
+def _edit(
+    snapshot: Snapshot,
+    title: str,
+    *,
+    classes: Mapping[int, LabelClass | None] = {},
+    images: Mapping[str, Annotation] = {},
+) -> Edit:
+    return Edit(
+        title,
+        {key: (old, new) for key, new in classes.items() if (old := snapshot.classes.get(key)) != new},
+        {key: (was, now) for key, now in images.items() if (was := snapshot.annotation(key)) != now},
+    )
+
+
+def _tagged(annotation: Annotation, added: Collection[int]) -> Annotation:
+    """Background says that no class is there, so it shares an image with no other tag."""
+    if set(added) == {BACKGROUND.id}:
+        return replace(annotation, tags=frozenset(added))
+    return replace(annotation, tags=annotation.tags.union(added) - {BACKGROUND.id})
+
+
+def _unless_empty(strokes: TiledLabels | None) -> TiledLabels | None:
+    return strokes if strokes and strokes.tiles else None
+
+
+def _new_class(class_id: int, name: str) -> LabelClass:
+    if class_id >= UNLABELLED:
+        raise TagSegError(f"A project can have at most {UNLABELLED - 1:,} classes.")
+    return LabelClass(class_id, name, default_color(class_id))
+
+
+def _tidy(name: str) -> str:
+    # A folder's name may hold bytes that are not text, which SQLite refuses.
+    tidy = name.strip().encode(errors="replace").decode()
+    if not tidy:
+        raise TagSegError("A class needs a name.")
+    return tidy
+
+
+def _free_name(snapshot: Snapshot, name: str, *, owner: int | None = None) -> str:
+    name = _tidy(name)
+    for other in (BACKGROUND, *snapshot.classes.values()):
+        if other.id != owner and class_key(other.name) == class_key(name):
+            raise TagSegError(f"There is already a class called “{other.name}”. Choose another name.")
+    return name
