@@ -1,0 +1,1 @@
+"""The TagSeg window. It wires parts together; the work is done by `tagseg`."""

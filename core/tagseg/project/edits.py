@@ -138,7 +138,7 @@ def withdraw(snapshot: Snapshot, names: Iterable[str]) -> Edit:
 
 def relink(snapshot: Snapshot, renamed: Mapping[str, str]) -> Edit:
     """Move labels from old names to new ones, except where that would replace other labels."""
-    images = {}
+    images: dict[str, Annotation] = {}
     for old, new in renamed.items():
         if new not in snapshot.images:
             images |= {old: BLANK, new: snapshot.annotation(old)}

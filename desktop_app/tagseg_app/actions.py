@@ -1,0 +1,165 @@
+"""Every command, as one row of a table: its menu, its keys, what it does and when."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tagseg_app.jobs import Lane
+from tagseg_app.review import View
+from tagseg_app.tools import TOOLS, Tool
+from tagseg_app.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tagseg_app.window import Window
+
+Test = Callable[[Workspace], object]
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    run: Callable[["Window"], object]
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    short: str = ""
+    """On a button, if not the title."""
+    enabled: Test | None = lambda work: True
+    """None needs no open project."""
+    checked: Test | None = None
+
+
+def _tool(tool: Tool) -> Command:
+    return Command(
+        f"tool.{tool.id}",
+        tool.title,
+        lambda w: w.work.toolbox.take(tool),
+        tool.keys,
+        tool.icon,
+        checked=lambda work: work.toolbox.tool is tool,
+    )
+
+
+def _view(view: View, title: str, key: str) -> Command:
+    return Command(
+        f"view.{view}",
+        title,
+        lambda w: w.work.review.show_view(view),
+        (key,),
+        short=view.capitalize(),
+        checked=lambda work: work.review.view == view,
+    )
+
+
+def _setting(field: str, value: str, title: str) -> Command:
+    return Command(
+        f"{field}.{value}",
+        title,
+        lambda w: w.work.configure(**{field: value}),
+        checked=lambda work: getattr(work.document.snapshot.settings, field) == value,
+    )
+
+
+def _number(number: int) -> Command:
+    return Command(
+        f"class.{number}",
+        f"Class {number}" if number else "Background",
+        lambda w: w.work.toolbox.choose_number(number),
+        (str(number),),
+        enabled=lambda work: number < len(work.document.classes),
+    )
+
+
+def _can_export(work: Workspace) -> bool:
+    return work.learner.bank is not None and not work.document.jobs.task(Lane.EXPORT)
+
+
+# A menu is a list of groups, with a line between them. "A > B" is a submenu.
+# fmt: off
+MENUS: dict[str, list[list[Command]]] = {
+    "&File": [
+        [
+            Command("open_folder", "Open folder…", lambda w: w.choose_folder(), ("Ctrl+O",),
+                    short="Open a folder of images", enabled=None),
+            Command("open_project", "Open project…", lambda w: w.choose_project(), ("Ctrl+Shift+O",),
+                    short="Open a project", enabled=None),
+            Command("save_as", "Save project as…", lambda w: w.save_as(), ("Ctrl+Shift+S",)),
+        ],
+        [
+            Command("tag_by_folder", "Tag from subfolder names", lambda w: w.work.transfers.tag_by_folder()),
+            Command("import_tags", "Load tags from CSV…", lambda w: w.work.transfers.import_tags()),
+        ],
+        [
+            Command("export_masks", "Export masks…", lambda w: w.work.transfers.export_masks(), ("Ctrl+E",),
+                    enabled=_can_export),
+            Command("export_bank", "Export filter bank…", lambda w: w.work.transfers.export_bank(),
+                    enabled=_can_export),
+        ],
+        [Command("quit", "Quit", lambda w: w.close(), ("Ctrl+Q",), enabled=None)],
+    ],
+    "&Edit": [
+        [
+            Command("undo", "Undo", lambda w: w.work.document.undo(), ("Ctrl+Z",),
+                    enabled=lambda work: work.document.project.done),
+            Command("redo", "Redo", lambda w: w.work.document.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
+                    enabled=lambda work: work.document.project.undone),
+        ],
+        [
+            Command("select_all", "Select all images", lambda w: w.work.grid.selectAll(), ("Ctrl+A",)),
+            Command("add_class", "Add a class", lambda w: w.work.classes.name_field.setFocus(), ("Ctrl+N",)),
+        ],
+        [_tool(tool) for tool in TOOLS],
+        [
+            Command("grow", "Larger brush", lambda w: w.work.toolbox.grow(), ("]",)),
+            Command("shrink", "Smaller brush", lambda w: w.work.toolbox.shrink(), ("[",)),
+        ],
+    ],
+    "&Edit > Tag or paint with": [[_number(number % 10) for number in range(1, 11)]],
+    "&Review": [
+        [
+            Command("previous", "Previous image", lambda w: w.work.document.step(-1), ("A", "Left"),
+                    "chevron-left"),
+            Command("next", "Next image", lambda w: w.work.document.step(1), ("D", "Right"), "chevron-right"),
+            Command("least_certain", "Least certain next", lambda w: w.work.go_to_least_certain(), ("N",),
+                    "help-circle-outline", enabled=lambda work: work.learner.bank),
+        ],
+        [
+            Command("accept", "Accept and go on", lambda w: w.work.review.accept(), ("Return", "Enter"),
+                    short="Accept", enabled=lambda work: work.review.mask is not None),
+            Command("withdraw", "Withdraw acceptance", lambda w: w.work.withdraw(),
+                    ("Shift+Return", "Shift+Enter")),
+        ],
+    ],
+    "&View": [
+        [
+            _view("mask", "Mask, snapped to edges", "M"),
+            _view("patches", "Best filter for each patch", "G"),
+            _view("confidence", "Confidence: bright is unsure", "C"),
+        ],
+        [
+            Command("zoom_in", "Zoom in", lambda w: w.work.stage.canvas.zoom(1.5), ("Ctrl++", "Ctrl+=")),
+            Command("zoom_out", "Zoom out", lambda w: w.work.stage.canvas.zoom(1 / 1.5), ("Ctrl+-",)),
+            Command("fit", "Fit to window", lambda w: w.work.stage.canvas.fit(), ("Ctrl+0",)),
+        ],
+    ],
+    "&Model > Features": [[
+        _setting("features", "deep", "deep: most accurate, needs a download"),
+        _setting("features", "dct", "dct: colour and texture, built in"),
+    ]],
+    "&Model > Method": [[
+        _setting("method", "default", "Default"),
+        _setting("method", "paper", "As published"),
+    ]],
+    "&Model > Detail": [[_setting("detail", each, each.title()) for each in ("coarse", "normal", "fine")]],
+    "&Model > Weights": [[
+        Command("weights.download", "Download them once", lambda w: w.work.learner.use_weights(None),
+                checked=lambda work: not work.learner.weights),
+        Command("weights.folder", "From a folder…", lambda w: w.work.choose_weights(),
+                checked=lambda work: work.learner.weights),
+    ]],
+}
+# fmt: on
+
+
+def commands() -> Iterator[Command]:
+    return (command for groups in MENUS.values() for group in groups for command in group)

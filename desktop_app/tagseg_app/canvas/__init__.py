@@ -1,0 +1,1 @@
+"""The picture, and the layers drawn over it."""

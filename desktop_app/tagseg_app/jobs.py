@@ -1,0 +1,136 @@
+"""The one way that work leaves the GUI thread, and that its results come back."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from tagseg.errors import TagSegError
+from tagseg.progress import Cancelled
+
+T = TypeVar("T")
+
+
+class Lane(Enum):
+    """Each has a thread, so nothing waits behind another lane's work."""
+
+    FOLDER = auto()
+    THUMBNAILS = auto()
+    PICTURE = auto()
+    OVERLAY = auto()
+    MODEL = auto()
+    IMPORT = auto()
+    EXPORT = auto()
+
+
+class Task:
+    """A running job's side of the conversation. Its methods are the core's `Progress` and `Skip`."""
+
+    def __init__(self, title: str, on_skip: Callable[["Task", Path, TagSegError], None]) -> None:
+        self.stage = (title, 0, 0)
+        self.retired = False
+        self._on_skip = on_skip
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        self.stage = (stage, done, total)
+        self.checkpoint()
+
+    def skip(self, path: Path, error: TagSegError) -> None:
+        self._on_skip(self, path, error)
+
+    def checkpoint(self, *ignored: object) -> None:
+        """Also a `Progress` that can cancel, but leaves the stage as it is."""
+        if self.retired:
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class _Job:
+    task: Task
+    done: Callable[[Any], None]
+    failed: Callable[[TagSegError], None]
+
+
+class Jobs(QObject):
+    """One job to a lane: a new one retires the old one, whose result is then dropped."""
+
+    changed = Signal()
+    skipped = Signal(object, object)
+    """(path, error), for each file that a current job left out."""
+    _ended = Signal(object, object, object, object)
+    _skipping = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._threads = {lane: ThreadPoolExecutor(1, lane.name.lower()) for lane in Lane}
+        self._current: dict[Lane, _Job] = {}
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._skipping.connect(self._deliver_skip, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        lane: Lane,
+        work: Callable[[Task], T],
+        done: Callable[[T], None],
+        failed: Callable[[TagSegError], None],
+        *,
+        title: str = "",
+    ) -> None:
+        """`work` must touch no Qt object. `done` or `failed` is called on the GUI thread."""
+        self.cancel(lane)
+        task = Task(title, self._skipping.emit)
+        self._current[lane] = _Job(task, done, failed)
+        self._threads[lane].submit(_run, work, task, partial(self._ended.emit, lane, task))
+        self.changed.emit()
+
+    def task(self, lane: Lane) -> Task | None:
+        job = self._current.get(lane)
+        return job.task if job else None
+
+    def cancel(self, *lanes: Lane) -> None:
+        for lane in lanes:
+            if job := self._current.pop(lane, None):
+                job.task.retired = True
+                self.changed.emit()
+
+    def shut_down(self) -> None:
+        self.cancel(*Lane)
+        for thread in self._threads.values():
+            thread.shutdown()
+
+    def _deliver(self, lane: Lane, task: Task, result: object, error: TagSegError | None) -> None:
+        if not task.retired:
+            job = self._current.pop(lane)
+            if error:
+                job.failed(error)
+            else:
+                job.done(result)
+            self.changed.emit()
+
+    def _deliver_skip(self, task: Task, path: Path, error: TagSegError) -> None:
+        if not task.retired:
+            self.skipped.emit(path, error)
+
+
+def unexpected(error: BaseException) -> TagSegError:
+    """Log a fault of our own, and word it for the user."""
+    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+    return TagSegError(f"Something went wrong ({type(error).__name__}: {error}). The terminal has details.")
+
+
+def _run(work: Callable[[Task], object], task: Task, end: Callable[[object, object], None]) -> None:
+    try:
+        task.checkpoint()
+        end(work(task), None)
+    except Cancelled:
+        pass
+    except TagSegError as error:
+        end(None, error)
+    except Exception as error:
+        end(None, unexpected(error))

@@ -1,0 +1,90 @@
+"""The foot of the window: the counts, what is running, and whether the work is saved."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QToolButton
+
+from tagseg_app.document import Document
+from tagseg_app.jobs import Lane
+from tagseg_app.learner import Learner
+from tagseg_app.theme import plain_label
+
+_POLL_MS = 100
+
+
+class Status(QFrame):
+    def __init__(self, document: Document, learner: Learner) -> None:
+        super().__init__()
+        self._document, self._learner, self._jobs = document, learner, document.jobs
+        self.setObjectName("status")
+        self.setFixedHeight(32)
+        self._summary = plain_label(role="muted")
+        self._summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.activity, self.saved = plain_label(role="muted"), plain_label(role="muted")
+        self.saved.setMinimumWidth(70)
+        self.saved.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(140, 6)
+        self.button = QToolButton()
+        self.button.setObjectName("small")
+        self.button.clicked.connect(self._cancel_or_resume)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(14, 0, 14, 0)
+        row.setSpacing(10)
+        for widget in (self._summary, self.activity, self._bar, self.button, self.saved):
+            row.addWidget(widget, stretch=widget is self._summary)
+
+        # Polled, so that a job may report as often as it likes without flooding the event loop.
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self._show_activity)
+        self._jobs.changed.connect(self._wake)
+        learner.changed.connect(self._wake)
+        for signal in (document.edited, document.listed, learner.trained):
+            signal.connect(self._summarise)
+        document.save_changed.connect(self._show_saved)
+        self._show_activity()
+        self._show_saved()
+
+    def _wake(self) -> None:
+        if not self._poll.isActive():
+            self._poll.start()
+
+    def _show_activity(self) -> None:
+        tasks = (self._jobs.task(lane) for lane in (Lane.EXPORT, Lane.MODEL, Lane.IMPORT, Lane.FOLDER))
+        stage, done, total = next((task.stage for task in tasks if task and task.stage[0]), ("", 0, 0))
+        paused = self._learner.paused and not stage
+        self.activity.setText("Training is paused" if paused else stage)
+        self._bar.setVisible(bool(stage))
+        self._bar.setRange(0, 1000 if total else 0)
+        self._bar.setValue(1000 * done // total if total else 0)
+        self.button.setText("Resume" if paused else "Cancel")
+        self.button.setVisible(paused or any(map(self._jobs.task, (Lane.EXPORT, Lane.MODEL))))
+        if not stage:
+            self._poll.stop()
+
+    def _cancel_or_resume(self) -> None:
+        if self._jobs.task(Lane.EXPORT):
+            self._jobs.cancel(Lane.EXPORT)
+        elif self._learner.paused:
+            self._learner.resume()
+        else:
+            self._learner.pause()
+
+    def _summarise(self) -> None:
+        snapshot, bank = self._document.snapshot, self._learner.bank
+        parts = [
+            f"Images: {len(self._document.names):,}",
+            f"Tagged: {sum(bool(each.tags) for each in snapshot.images.values()):,}",
+            f"Accepted: {sum(bool(each.accepted) for each in snapshot.images.values()):,}",
+            f"Features: {snapshot.settings.features}",
+            f"Filters: {bank.filter_count:,}" if bank else "",
+        ]
+        self._summary.setText("      ".join(parts))
+
+    def _show_saved(self) -> None:
+        project = self._document.project
+        if project.read_only:
+            self.saved.setText("Read-only")
+        elif project.is_saved:
+            self.saved.setText("Saved" if project.snapshot.revision else "")
+        else:
+            self.saved.setText("Not saved" if project.save_error else "Saving…")

@@ -1,0 +1,52 @@
+"""The tool in hand, and what choosing a class does with it."""
+
+from PySide6.QtCore import QObject, Signal
+
+from tagseg.project import edits
+from tagseg_app.document import Document
+from tagseg_app.tools import TAG, Tool
+
+MAX_SIZE = 1000
+
+
+class Toolbox(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document = document
+        self.tool = TAG
+        self.size = 16
+        self._class_id: int | None = None
+
+    @property
+    def class_id(self) -> int:
+        """The class to paint with: the first, until another is chosen or after that one is deleted."""
+        ids = [each.id for each in self._document.classes]
+        return self._class_id if self._class_id in ids else ids[:2][-1]
+
+    def take(self, tool: Tool) -> None:
+        self.tool = tool
+        self.changed.emit()
+
+    def resize(self, size: int) -> None:
+        self.size = min(max(size, 1), MAX_SIZE)
+        self.changed.emit()
+
+    def grow(self) -> None:
+        self.resize(max(self.size + 1, round(self.size * 1.2)))
+
+    def shrink(self) -> None:
+        self.resize(min(self.size - 1, round(self.size / 1.2)))
+
+    def choose_number(self, number: int) -> None:
+        if number < len(self._document.classes):
+            self.choose(self._document.classes[number].id)
+
+    def choose(self, class_id: int) -> None:
+        """Tag the selected images with it or, with a tool in hand, paint with it."""
+        if self.tool is TAG:
+            self._document.edit(lambda now: edits.toggle_tag(now, self._document.selection, class_id))
+        else:
+            self._class_id = class_id
+            self.changed.emit()

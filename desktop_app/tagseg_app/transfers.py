@@ -1,0 +1,114 @@
+"""Tags in, masks and banks out."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from tagseg.errors import TagSegError
+from tagseg.formats import Tags, read_tags, subfolder_tags
+from tagseg.project import edits
+from tagseg.workflows.projects import WouldReplace, current_bank, export_masks
+from tagseg_app.dialogs import Buttons, ask, choose_new_file
+from tagseg_app.document import Document
+from tagseg_app.jobs import Lane, Task
+from tagseg_app.learner import Learner
+from tagseg_app.panels.banners import Banners
+
+_NAMED = 3
+
+
+class Transfers(QObject):
+    def __init__(self, document: Document, learner: Learner, banners: Banners, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._document, self._learner, self._banners, self._parent = document, learner, banners, parent
+        self._jobs = document.jobs
+
+    def tag_by_folder(self) -> None:
+        tags = subfolder_tags(self._document.names)
+        if tags.by_image:
+            self._add(tags)
+        else:
+            self._report("No image is in a subfolder, so there are no names to tag with.", alarm=True)
+
+    def import_tags(self) -> None:
+        kinds = "Tables (*.csv *.tsv *.txt);;All files (*)"
+        if file := QFileDialog.getOpenFileName(self._parent, "Load tags", str(self._document.root), kinds)[0]:
+            names = self._document.names
+            self._jobs.start(
+                Lane.IMPORT,
+                lambda _: read_tags(Path(file), names),
+                self._add,
+                self._fail,
+                title="Reading tags",
+            )
+
+    def export_masks(self) -> None:
+        start = str(self._document.root.parent)
+        if folder := QFileDialog.getExistingDirectory(self._parent, "Choose a folder for the masks", start):
+            self._export_masks(Path(folder), overwrite=False)
+
+    def export_bank(self) -> None:
+        root = self._document.root
+        suggestion = root.parent / f"{root.name}.npz"
+        if path := choose_new_file(
+            self._parent, "Export the filter bank", suggestion, "Filter banks (*.npz)"
+        ):
+            snapshot, weights = self._document.snapshot, self._learner.weights
+
+            def work(task: Task) -> str:
+                bank, _ = current_bank(
+                    root, snapshot, weights=weights, progress=task.progress, skip=task.skip
+                )
+                bank.save(path)
+                return f"Saved the filter bank as {path}."
+
+            self._jobs.start(Lane.EXPORT, work, self._report, self._fail, title="Exporting")
+
+    def _add(self, tags: Tags) -> None:
+        if self._document.edit(lambda now: edits.import_tags(now, tags.by_image)):
+            message = f"Tagged {_count(len(tags.by_image), 'image')}."
+            if rows := [f"{cell} (line {line})" for line, cell in tags.unmatched]:
+                message += f" {_count(len(rows), 'row')} matched no image: {_some(rows)}."
+            self._report(message, alarm=bool(rows))
+
+    def _export_masks(self, folder: Path, *, overwrite: bool) -> None:
+        root, snapshot, names = self._document.root, self._document.snapshot, self._document.names
+        export = partial(export_masks, root, snapshot, names, folder, weights=self._learner.weights)
+
+        def done(written: list[str]) -> None:
+            message = f"Exported {_count(len(written), 'mask')} to {folder}."
+            if left := sorted(set(names) - set(written)):
+                message += f" {_count(len(left), 'image')} could not be read: {_some(left)}."
+            self._report(message, alarm=bool(left))
+
+        def failed(error: TagSegError) -> None:
+            question = f"{folder} already holds files with the masks' names. Replace them?"
+            if not isinstance(error, WouldReplace):
+                self._fail(error)
+            elif ask(self._parent, question, Buttons.Yes) == Buttons.Yes:
+                self._export_masks(folder, overwrite=True)
+
+        self._banners.dismiss("transfer")
+        self._jobs.start(
+            Lane.EXPORT,
+            lambda task: export(overwrite=overwrite, progress=task.progress, skip=task.skip),
+            done,
+            failed,
+            title="Exporting masks",
+        )
+
+    def _report(self, message: str, *, alarm: bool = False) -> None:
+        self._banners.post("transfer", message, alarm=alarm)
+
+    def _fail(self, error: TagSegError) -> None:
+        self._report(str(error), alarm=True)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:_NAMED]) + (f" and {len(items) - _NAMED:,} more" if len(items) > _NAMED else "")

@@ -1,0 +1,146 @@
+"""Bad input gets a message in the window, and nothing is lost."""
+
+import pytest
+from PIL import Image
+
+from tagseg.errors import TagSegError
+from tagseg.project import Project, StoredBank, read_project
+from tagseg.workflows import projects
+
+
+def test_an_empty_folder_says_so_and_stays_empty(user, tmp_path):
+    (tmp_path / "empty").mkdir()
+    user.start(tmp_path / "empty")
+    user.press("D", "0", "Return", "N", "B")
+    user.click(user.work.stage.canvas)
+    assert "no images in this folder" in user.work.hint.text()
+    user.window.close()
+    assert not list((tmp_path / "empty").iterdir())
+
+
+def test_missing_weights_are_explained_and_the_features_stay(user, tagged_folder):
+    user.start(tagged_folder.images)
+    user.pick(tagged_folder.tags_csv)
+    user.menu("import_tags")
+    user.settle()
+    assert "model.safetensors" in user.messages
+    assert user.snapshot.settings.features == "deep"
+    assert user.work.learner.bank is None
+    user.take_offer("Use dct features")
+    user.settle()
+    assert "model.safetensors" not in user.messages
+    assert user.work.review.mask is not None
+
+
+def test_a_corrupt_image_gets_a_badge_and_nothing_waits_on_it(user, project_folder, tmp_path):
+    (project_folder / "01.png").write_bytes(b"not a picture")
+    user.start(project_folder)
+    assert user.work.document.problems["01.png"].badge == "unreadable"
+    user.press("D")
+    assert "01.png" in user.work.stage.problem.text()
+    user.press("D")
+    user.settle()
+    assert user.work.review.mask is not None
+    user.pick(tmp_path / "masks")
+    user.press("Ctrl+E")
+    user.settle()
+    assert "Exported 11 masks" in user.messages
+    assert "could not be read: 01.png" in user.messages
+
+
+def test_tag_rows_that_match_no_image_are_named(user, project_folder, tmp_path):
+    (tmp_path / "more.csv").write_text("image,tags\n10.png,dots\ngone.png,dots\n")
+    user.start(project_folder)
+    user.pick(tmp_path / "more.csv")
+    user.menu("import_tags")
+    user.settle()
+    assert "gone.png (line 3)" in user.messages
+    assert user.snapshot.images["10.png"].tags == {2}
+
+
+def test_missing_renamed_and_resized_images_keep_their_labels(user, project_folder):
+    user.start(project_folder)
+    user.press("B")
+    user.drag((90, 120))
+    user.window.close()
+    Image.open(project_folder / "00.png").resize((64, 48)).save(project_folder / "00.png")
+    (project_folder / "01.png").unlink()
+    (project_folder / "02.png").rename(project_folder / "renamed.png")
+    user.start(project_folder)
+    document = user.work.document
+    assert {name: document.problems[name].badge for name in document.names if name in document.problems} == {
+        "00.png": "resized",
+        "01.png": "missing",
+    }
+    assert user.work.review.mask.shape == (48, 64)
+    assert user.snapshot.images["00.png"].strokes
+    assert user.snapshot.images["01.png"].tags == {2}
+    assert user.snapshot.images["renamed.png"].tags == {1, 2}
+
+
+def test_a_damaged_project_is_refused_and_the_open_one_stays(user, project_folder, tmp_path):
+    (tmp_path / "bad.project").write_text("nonsense")
+    user.start(project_folder)
+    user.pick(tmp_path / "bad.project")
+    user.press("Ctrl+Shift+O")
+    assert "damaged" in user.messages
+    assert user.work.document.root == project_folder
+
+
+def test_a_damaged_stored_bank_is_trained_again(user, project_folder):
+    with Project(project_folder) as project:
+        lesson = projects.current_bank(project.root, project.snapshot)[1].lesson
+        project.keep_bank(StoredBank(b"nonsense", lesson))
+    user.start(project_folder)
+    assert user.work.review.mask is not None
+
+
+def test_a_second_window_is_read_only(user, project_folder):
+    user.start(project_folder)
+    user.start(project_folder)
+    user.press("B")
+    user.drag((5, 5))
+    assert "read-only" in user.messages
+    assert user.work.review.strokes is None
+
+
+def test_a_failed_save_is_shown_holds_the_window_open_and_can_go_elsewhere(user, project_folder, tmp_path):
+    user.start(project_folder)
+    (project_folder / "tagseg.project").unlink()
+    user.press("2")
+    user.settle()
+    assert user.work.status.saved.text() == "Not saved"
+    asked = user.answer("Cancel")
+    assert not user.window.close()
+    assert "cannot be written" in asked[0]
+    user.pick(tmp_path / "rescued.project")
+    user.take_offer("Save as…")
+    user.wait(lambda: not user.messages)
+    assert read_project(tmp_path / "rescued.project").snapshot.images["00.png"].tags == {1, 2}
+
+
+@pytest.mark.parametrize("answer", ["Cancel", "Yes"])
+def test_an_export_asks_before_replacing(user, project_folder, tmp_path, answer):
+    (tmp_path / "masks").mkdir()
+    (tmp_path / "masks/00.png").write_text("earlier")
+    user.start(project_folder)
+    asked = user.answer(answer)
+    user.pick(tmp_path / "masks")
+    user.press("Ctrl+E")
+    user.settle()
+    assert len(asked) == 1
+    assert ((tmp_path / "masks/00.png").read_bytes() == b"earlier") == (answer == "Cancel")
+
+
+def test_a_training_error_is_a_banner_that_offers_another_try(user, project_folder, monkeypatch):
+    def fail(*args, **options):
+        raise TagSegError("The cache is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(projects, "train_bank", fail)
+        user.start(project_folder)
+    assert user.messages == "The cache is full."
+    user.take_offer("Try again")
+    user.settle()
+    assert user.work.learner.bank
+    assert not user.messages
