@@ -92,7 +92,7 @@ def _ground(name: str, rng: Generator) -> Image.Image:
     left, top = rng.uniform(0, texture.width - width), rng.uniform(0, texture.height - height)
     view = texture.resize((WIDTH, HEIGHT), box=(left, top, left + width, top + height))
     dark, middle, light = _TINTS[name]
-    tinted = ImageOps.colorize(view, dark, light, middle, midpoint=int(np.median(view)))
+    tinted = ImageOps.colorize(view, dark, light, middle, midpoint=int(np.median(np.array(view))))
     return ImageEnhance.Brightness(tinted).enhance(rng.uniform(0.9, 1.1))
 
 

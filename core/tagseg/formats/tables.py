@@ -27,7 +27,7 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise TagSegError(f"{path}: is above the limit of {MAX_TEXT_BYTES // 10**6} MB. Split it.")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding="utf-8-sig").replace("\0", "")
     except OSError as error:
         raise TagSegError(f"{path}: cannot be opened ({error.strerror}). Check the path.") from error
     except UnicodeDecodeError as error:
