@@ -27,6 +27,8 @@ class Command:
     enabled: Test | None = lambda work: True
     """None needs no open project."""
     checked: Test | None = None
+    repeats: bool = False
+    """While its key is held. Enter must not: it would accept masks unseen."""
 
 
 def _tool(tool: Tool) -> Command:
@@ -100,9 +102,9 @@ MENUS: dict[str, list[list[Command]]] = {
     "&Edit": [
         [
             Command("undo", "Undo", lambda w: w.work.document.undo(), ("Ctrl+Z",),
-                    enabled=lambda work: work.document.project.done),
+                    enabled=lambda work: work.document.project.done, repeats=True),
             Command("redo", "Redo", lambda w: w.work.document.redo(), ("Ctrl+Shift+Z", "Ctrl+Y"),
-                    enabled=lambda work: work.document.project.undone),
+                    enabled=lambda work: work.document.project.undone, repeats=True),
         ],
         [
             Command("select_all", "Select all images", lambda w: w.work.grid.selectAll(), ("Ctrl+A",)),
@@ -110,16 +112,17 @@ MENUS: dict[str, list[list[Command]]] = {
         ],
         [_tool(tool) for tool in TOOLS],
         [
-            Command("grow", "Larger brush", lambda w: w.work.toolbox.grow(), ("]",)),
-            Command("shrink", "Smaller brush", lambda w: w.work.toolbox.shrink(), ("[",)),
+            Command("grow", "Larger brush", lambda w: w.work.toolbox.grow(), ("]",), repeats=True),
+            Command("shrink", "Smaller brush", lambda w: w.work.toolbox.shrink(), ("[",), repeats=True),
         ],
     ],
     "&Edit > Tag or paint with": [[_number(number % 10) for number in range(1, 11)]],
     "&Review": [
         [
             Command("previous", "Previous image", lambda w: w.work.document.step(-1), ("A", "Left"),
-                    "chevron-left"),
-            Command("next", "Next image", lambda w: w.work.document.step(1), ("D", "Right"), "chevron-right"),
+                    "chevron-left", repeats=True),
+            Command("next", "Next image", lambda w: w.work.document.step(1), ("D", "Right"),
+                    "chevron-right", repeats=True),
             Command("least_certain", "Least certain next", lambda w: w.work.go_to_least_certain(), ("N",),
                     "help-circle-outline", enabled=lambda work: work.learner.bank),
         ],

@@ -97,6 +97,12 @@ class Document(QObject):
         if self.is_readable(name):
             self.flag(name, Problem("unreadable", str(error)))
 
+    def clear_unreadable(self, name: str) -> None:
+        """It may have been caught while it was still being copied."""
+        if not self.is_readable(name):
+            del self.problems[name]
+            self.flagged.emit()
+
     def flag(self, name: str, problem: Problem) -> None:
         self.problems[name] = problem
         self.flagged.emit()

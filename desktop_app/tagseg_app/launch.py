@@ -29,7 +29,7 @@ def launch(path: Path | None, *, notice: str | None = None) -> int:
     # Left alone, Python's collector may free a Qt object on a worker thread, which crashes.
     collector = GarbageCollector()
     window = Window()
-    window.show()
+    window.showMaximized()
     if path is not None:
         window.open(path)
     if notice:

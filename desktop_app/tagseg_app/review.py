@@ -94,7 +94,7 @@ class Review(QObject):
         self._jobs.cancel(Lane.PICTURE, Lane.OVERLAY)
         self.prediction = None
         self._show(None if name is None else self._pictures.get(name))
-        if name is not None and self.rgb is None and self._document.is_readable(name):
+        if name is not None and self.rgb is None:
             self._load(name, self._show)
 
     def _show(self, rgb: Rgb | None) -> None:
@@ -114,6 +114,7 @@ class Review(QObject):
     def _load(self, name: str, then: Callable[[Rgb], None]) -> None:
         def keep(rgb: Rgb) -> None:
             self._pictures.put(name, rgb, rgb.nbytes)
+            self._document.clear_unreadable(name)
             then(rgb)
 
         path, failed = self._document.root / name, partial(self._document.flag_unreadable, name)

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QVBoxLayout, QWidget
 
@@ -24,7 +23,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("TagSeg")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+        self.resize(self.screen().availableSize() * 0.85)
         self.jobs = Jobs(self)
         self.banners = Banners()
         self.commands = {command.id: self._action(command) for command in commands()}
@@ -138,6 +137,7 @@ class Window(QMainWindow):
     def _action(self, command: Command) -> QAction:
         action = QAction(command.title, self, checkable=command.checked is not None)
         action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setAutoRepeat(command.repeats)
         action.setIconText(command.short or command.title)
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{command.title}  ({keys})" if keys else command.title)

@@ -93,3 +93,9 @@ def test_launch_shows_the_folder_and_the_notice(user, project_folder):
     QTimer.singleShot(0, look_and_close)
     assert launch(project_folder, notice="These are composed.") == 0
     assert seen == ["images - TagSeg", "These are composed."]
+
+
+def test_the_window_fits_a_small_screen_at_scale_one_and_a_half(user, project_folder):
+    user.start(project_folder)
+    assert user.window.minimumSizeHint().width() <= 1366 / 1.5
+    assert user.window.minimumSizeHint().height() <= 720 / 1.5

@@ -46,6 +46,10 @@ def test_a_corrupt_image_gets_a_badge_and_nothing_waits_on_it(user, project_fold
     user.settle()
     assert "Exported 11 masks" in user.messages
     assert "could not be read: 01.png" in user.messages
+    Image.open(project_folder / "00.png").save(project_folder / "01.png")
+    user.press("A")
+    user.settle()
+    assert not user.work.document.problems
 
 
 def test_tag_rows_that_match_no_image_are_named(user, project_folder, tmp_path):

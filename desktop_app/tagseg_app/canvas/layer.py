@@ -55,7 +55,10 @@ class Layer(QGraphicsItem):
         if step != self._step:
             self._step = step
             self._tiles.clear()
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        # Either would leave seams between the tiles.
+        painter.setRenderHints(
+            QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing, False
+        )
         side = TILE * step
         for row, column in self._places(option.exposedRect):
             if (row, column) not in self._tiles:

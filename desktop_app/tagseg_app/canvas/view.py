@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QCursor, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsEllipseItem, QStackedLayout, QWidget
 
 from tagseg.arrays import Rgb
@@ -24,6 +24,7 @@ class Canvas(QWidget):
         self.setAccessibleName("Image")
         self._view = pg.GraphicsView(background=COLORS["canvas"])
         self._view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._view.setAntialiasing(True)
         self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         QStackedLayout(self).addWidget(self._view)
         self._box = pg.ViewBox(lockAspect=True, invertY=True, enableMouse=False, enableMenu=False)
@@ -32,7 +33,9 @@ class Canvas(QWidget):
         self._picture = pg.ImageItem(axisOrder="row-major")
         self.overlay, self.strokes = Layer(), Layer()
         self._ring = QGraphicsEllipseItem()
-        self._ring.setPen(pg.mkPen("w", width=1.5))
+        self._ring.setPen(pg.mkPen("#00000090", width=3))
+        self._ring_core = QGraphicsEllipseItem(self._ring)  # white on black shows on any picture
+        self._ring_core.setPen(pg.mkPen("w", width=1))
         self._ring.hide()
         for depth, item in enumerate((self._picture, self.overlay, self.strokes, self._ring)):
             self._box.addItem(item, ignoreBounds=True)
@@ -60,6 +63,8 @@ class Canvas(QWidget):
         """With no tool, dragging pans."""
         self._begin = begin
         self._ring.setRect(-diameter / 2, -diameter / 2, diameter, diameter)
+        self._ring_core.setRect(self._ring.rect())
+        self._ring.setPos(self._to_picture(QPointF(self.mapFromGlobal(QCursor.pos()))))
         self._update_cursor()
 
     def hold_space(self, held: bool) -> None:

@@ -77,6 +77,7 @@ class ClassRow(QAbstractButton):
 
 class _NameField(QLineEdit):
     left = Signal()
+    """The keyboard should go back to the images."""
 
     def event(self, event: QEvent) -> bool:
         """Enter and Esc are the window's keys too; while typing, they belong here."""
@@ -144,6 +145,7 @@ class ClassPanel(QFrame):
         for each in (*self._listed[1:], BACKGROUND):
             row = self.rows[each.id]
             row.clicked.connect(lambda _=False, class_id=each.id: self._toolbox.choose(class_id))
+            row.pressed.connect(self.name_field.left)
             row.menu_wanted.connect(partial(self._show_menu, each))
             column.addWidget(row)
         column.addStretch()

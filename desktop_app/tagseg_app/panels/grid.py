@@ -16,7 +16,7 @@ from tagseg_app.jobs import Lane, Task
 from tagseg_app.panels.thumbnail import Index, ThumbnailDelegate
 from tagseg_app.theme import plain_tooltip
 
-_MIN_CELL_WIDTH = 124
+_MIN_CELL_WIDTH = 120
 _THUMBNAIL_SIZE = 256
 _THUMBNAIL_BUDGET = 64 << 20
 _BATCH = 6
@@ -70,7 +70,8 @@ class Grid(QListView):
         document.flagged.connect(self._repaint)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        room = self.viewport().width() - 2
+        # The list keeps room for a scroll bar, besides the one that it shows.
+        room = self.viewport().width() - self.verticalScrollBar().sizeHint().width() - 1
         width = room // max(1, room // _MIN_CELL_WIDTH)
         self._delegate.cell = QSize(width, width * 3 // 4 + 26)
         self.setGridSize(self._delegate.cell)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -28,6 +28,8 @@ from tagseg_app.tools.gesture import Gesture, Point, Surface
 from tagseg_app.tools.toolbox import Toolbox
 
 _STROKE_OPACITY = 0.85
+# In pixels. Between these two widths, the tools drop their names.
+_MIN_WIDTH, _ROOMY_WIDTH = 500, 680
 
 
 class Stage(QWidget):
@@ -51,6 +53,7 @@ class Stage(QWidget):
         self.opacity.setToolTip("Overlay opacity. Hold S to hide it")
         self.opacity.setAccessibleName("Overlay opacity")
         self._sized = False
+        self.setMinimumWidth(_MIN_WIDTH)
         self._lay_out(actions)
 
         self.opacity.valueChanged.connect(self._show_opacity)
@@ -65,6 +68,12 @@ class Stage(QWidget):
     def hide_overlay(self, hidden: bool) -> None:
         self.canvas.overlay.setVisible(not hidden)
         self.canvas.strokes.setVisible(not hidden)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        styles = Qt.ToolButtonStyle
+        style = styles.ToolButtonIconOnly if self.width() < _ROOMY_WIDTH else styles.ToolButtonTextBesideIcon
+        for tool in TOOLS:
+            self.buttons[f"tool.{tool.id}"].setToolButtonStyle(style)
 
     def _lay_out(self, actions: Mapping[str, QAction]) -> None:
         def button(key: str, *, text: bool = True) -> QToolButton:
