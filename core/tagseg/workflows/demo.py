@@ -9,7 +9,7 @@ from PIL import Image
 from tagseg.features import FeatureKind, WeightsUnavailable, fetch_weights
 from tagseg.files import cache_folder, replacing
 from tagseg.formats import check_output, write_tags
-from tagseg.images import overlay, read_image, to_rgb
+from tagseg.images import Picture, overlay, read_image, to_rgb
 from tagseg.progress import Progress, silent
 from tagseg.project import DEFAULT_NAME
 from tagseg.segmentation import Settings
@@ -81,7 +81,9 @@ def _write(folder: Path, overwrite: bool, progress: Progress) -> None:
     for image, mask in segment(
         bank, images, folder / "masks", overwrite=overwrite, progress=progress
     ).items():
-        tinted = overlay(to_rgb(read_image(image)), read_image(mask, indices=True).pixels, bank.classes)
+        # On grey, so that every colour in the overlay is a class.
+        grey = Picture(read_image(image).pixels.mean(axis=2))
+        tinted = overlay(to_rgb(grey), read_image(mask, indices=True).pixels, bank.classes)
         _save(Image.fromarray(tinted), folder / "overlays" / image.name)
     log.info("Wrote images/, tags.csv, bank.npz, masks/ and overlays/ in %s", folder)
 

@@ -3,14 +3,17 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from tagseg.errors import Skip, TagSegError, stop
+from tagseg.features import Detail, FeatureKind
 from tagseg.formats import check_output
 from tagseg.images import is_image_name
 from tagseg.progress import Progress, silent
 from tagseg.project import DEFAULT_NAME, SUFFIX, read_project
 from tagseg.segmentation import Bank, Settings, missing_supervision, train_bank
+from tagseg.segmentation.settings import Kernel, Method
+from tagseg.solvers.prototypes import Solver
 from tagseg.workflows.inputs import read_examples
 from tagseg.workflows.projects import train_project
 
@@ -20,11 +23,11 @@ log = logging.getLogger(__name__)
 class Choices(TypedDict, total=False):
     """What is left out takes the project's setting, or the default."""
 
-    features: Literal["deep", "dct"]
-    method: Literal["default", "paper"]
-    kernel: Literal["linear", "rbf"]
-    solver: Literal["fast", "cvxpy"]
-    detail: Literal["coarse", "normal", "fine"]
+    features: FeatureKind
+    method: Method
+    kernel: Kernel
+    solver: Solver
+    detail: Detail
 
 
 def train(
