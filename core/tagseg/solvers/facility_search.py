@@ -5,6 +5,7 @@ A subset is a boolean vector over the rows.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagseg.arrays import Flags, Floats, Indices
 from tagseg.jit import compiled
@@ -81,10 +82,11 @@ def greedy(cost: Floats) -> Flags:
 
 
 @compiled
-def _drop_losses(nearest: Indices, first: Floats, second: Floats, rows: int) -> Floats:
-    losses = np.zeros(rows, np.float32)
+def _drop_losses(nearest: Indices, first: Floats, second: Floats, rows: int) -> NDArray[np.float64]:
+    """In double precision: a swap's price is the small difference between a loss and its relief."""
+    losses = np.zeros(rows, np.float64)
     for j in range(len(nearest)):
-        losses[nearest[j]] += second[j] - first[j]
+        losses[nearest[j]] += np.float64(second[j]) - first[j]
     return losses
 
 
@@ -97,8 +99,9 @@ def improve(cost: Floats, chosen: Flags, candidates: Indices) -> float:
     nearest, first, second = two_nearest(cost, chosen)
     losses = _drop_losses(nearest, first, second, len(cost))
     members = np.flatnonzero(chosen)
-    relief = np.zeros(len(cost), np.float32)
-    noise = 1e-6 * (first.sum() + len(members))
+    relief = np.zeros_like(losses)
+    total = lowest = first.astype(np.float64).sum() + len(members)
+    noise = 1e-6 * total
     turn = idle = 0
     while idle < len(candidates):
         i = candidates[turn % len(candidates)]
@@ -113,8 +116,8 @@ def improve(cost: Floats, chosen: Flags, candidates: Indices) -> float:
             relief[members] = 0
             for j in range(len(row)):
                 if row[j] < second[j]:
-                    relief[nearest[j]] += second[j] - max(row[j], first[j])
-            leaver, price = -1, np.float32(1)
+                    relief[nearest[j]] += np.float64(second[j]) - max(row[j], first[j])
+            leaver, price = -1, 1.0
             for member in members:
                 if losses[member] - relief[member] < price:
                     leaver, price = member, losses[member] - relief[member]
@@ -126,5 +129,7 @@ def improve(cost: Floats, chosen: Flags, candidates: Indices) -> float:
         nearest, first, second = two_nearest(cost, chosen)
         losses = _drop_losses(nearest, first, second, len(cost))
         members = np.flatnonzero(chosen)
-        idle = 0
-    return float(first.astype(np.float64).sum() + len(members))
+        total = first.astype(np.float64).sum() + len(members)
+        if total < lowest:  # so that moves which only seem to pay, by rounding, can't go on for ever
+            lowest, idle = total, 0
+    return float(total)

@@ -10,7 +10,7 @@ This is the relaxation of uncapacitated facility location.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -62,31 +62,35 @@ def select_prototypes(
     >>> len(select_prototypes(points @ points.T, penalty=1.0).indices)
     2
     """
+    if solver not in get_args(Solver):
+        raise TagSegError(f"There is no solver called {solver!r}. Use 'fast' or 'cvxpy'.")
     scores, counts = _checked(similarity, penalty, weights)
     best = scores.max(axis=0)
     if penalty == 0:
         indices, bound = np.unique(scores.argmax(axis=0)), 0.0
     elif solver == "fast":
-        cost = opening_units(scores, best, (counts / penalty).astype(scores.dtype))
+        cost = _cost(scores, best, counts, penalty)
         chosen, bound = _solve(cost, tolerance, rng or np.random.default_rng(0), progress)
-        indices, bound = np.flatnonzero(chosen), bound * penalty
-    elif solver == "cvxpy":
+        indices = np.flatnonzero(chosen)
+    else:
         from tagseg.solvers.prototypes_cvxpy import solve_program
 
-        shares, bound = solve_program((best - scores) * counts, penalty)
+        shares, bound = solve_program(_cost(scores, best, counts, penalty), 1.0)
         indices = np.unique(shares.argmax(axis=0))
-    else:
-        raise TagSegError(f"There is no solver called {solver!r}. Use 'fast' or 'cvxpy'.")
     assignment = indices[scores[indices].argmax(axis=0)]
     indices = np.unique(assignment)
     given_up = best.astype(float) - scores[assignment, np.arange(len(best))]
     objective = float(given_up @ counts + penalty * len(indices))
-    return Selection(indices, assignment, objective, min(bound, objective))
+    return Selection(indices, assignment, objective, min(bound * penalty, objective))
 
 
 def _checked(similarity: ArrayLike, penalty: float, weights: ArrayLike | None) -> tuple[Floats, Floats]:
-    scores = np.asarray(similarity)
-    scores = np.ascontiguousarray(scores, np.float32 if scores.dtype == np.float32 else np.float64)
+    try:
+        scores = np.asarray(similarity)
+        precision = np.float32 if scores.dtype == np.float32 else np.float64
+        scores = scores.astype(precision, order="C", casting="same_kind", copy=False)
+    except (TypeError, ValueError) as error:
+        raise TagSegError("similarity must be an array of real numbers, in rows of one length.") from error
     if scores.ndim != 2 or not scores.size:
         raise TagSegError(f"similarity must be a matrix with at least one entry, not shape {scores.shape}.")
     if not np.isfinite(scores).all():
@@ -99,6 +103,13 @@ def _checked(similarity: ArrayLike, penalty: float, weights: ArrayLike | None) -
     return scores, counts
 
 
+def _cost(scores: Floats, best: Floats, counts: Floats, penalty: float) -> Floats:
+    """The problem in units of the penalty, so that no tolerance depends on the similarity's scale."""
+    with np.errstate(over="ignore"):
+        rate = np.minimum(counts / penalty, np.finfo(scores.dtype).max)
+    return opening_units(scores, best, rate.astype(scores.dtype))
+
+
 def _solve(
     cost: Floats, tolerance: float, rng: np.random.Generator, progress: Progress
 ) -> tuple[Flags, float]:
@@ -108,7 +119,8 @@ def _solve(
     objective = improve(cost, chosen, _promising(savings, chosen))
     prices = starting_prices(cost, chosen)
     bound, savings = dual_value(cost, prices)
-    direction, usage, scale = np.zeros_like(prices), chosen.astype(np.float32), prices / prices.mean()
+    direction, usage = np.zeros_like(prices), chosen.astype(np.float32)
+    scale = np.maximum(prices / prices.mean(), 0.05)  # a tied sample starts at no price, and must still move
     pace, bounds = 0.1, [-np.inf] * _PATIENCE
     for turn in range(_MAX_ROUNDS):
         progress("Selecting prototypes", turn, _MAX_ROUNDS)
