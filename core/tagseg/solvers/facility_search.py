@@ -120,7 +120,7 @@ def improve(cost: Floats, chosen: Flags, candidates: Indices) -> float:
             leaver, price = -1, 1.0
             for member in members:
                 if losses[member] - relief[member] < price:
-                    leaver, price = member, losses[member] - relief[member]
+                    leaver, price = int(member), losses[member] - relief[member]
             if saving(row, first) - price < noise:
                 continue
             chosen[i] = True

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tagseg.arrays import Flags, Floats, Indices
 from tagseg.errors import TagSegError
@@ -22,6 +22,7 @@ from tagseg.solvers.facility_bound import ascend, dual_value, starting_prices
 from tagseg.solvers.facility_search import greedy, improve, opening_units
 
 Solver = Literal["fast", "cvxpy"]
+_Doubles = NDArray[np.float64]
 
 _MAX_ROUNDS = 200
 _PATIENCE = 4
@@ -84,7 +85,7 @@ def select_prototypes(
     return Selection(indices, assignment, objective, min(bound * penalty, objective))
 
 
-def _checked(similarity: ArrayLike, penalty: float, weights: ArrayLike | None) -> tuple[Floats, Floats]:
+def _checked(similarity: ArrayLike, penalty: float, weights: ArrayLike | None) -> tuple[Floats, _Doubles]:
     try:
         scores = np.asarray(similarity)
         precision = np.float32 if scores.dtype == np.float32 else np.float64
@@ -103,7 +104,7 @@ def _checked(similarity: ArrayLike, penalty: float, weights: ArrayLike | None) -
     return scores, counts
 
 
-def _cost(scores: Floats, best: Floats, counts: Floats, penalty: float) -> Floats:
+def _cost(scores: Floats, best: Floats, counts: _Doubles, penalty: float) -> Floats:
     """The problem in units of the penalty, so that no tolerance depends on the similarity's scale."""
     with np.errstate(over="ignore"):
         rate = np.minimum(counts / penalty, np.finfo(scores.dtype).max)
@@ -147,5 +148,5 @@ def _solve(
 
 def _promising(savings: Floats, in_use: Flags) -> Indices:
     """The rows in use, those that would pay, and a margin of runners-up."""
-    margin = min(len(savings), 2 * np.count_nonzero(in_use) + 20)
-    return np.flatnonzero(in_use | (savings >= min(1, np.partition(savings, -margin)[-margin])))
+    margin = min(len(savings), 2 * int(np.count_nonzero(in_use)) + 20)
+    return np.flatnonzero(in_use | (savings >= min(1.0, float(np.partition(savings, -margin)[-margin]))))
