@@ -1,9 +1,12 @@
 """Names for the kinds of array that pass between layers."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
+"""Single precision, unless said otherwise."""
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
@@ -14,3 +17,9 @@ Labels = NDArray[np.uint16]
 """(H, W) class ids. In the user's own labels, `UNLABELLED` marks the pixels they haven't touched."""
 
 UNLABELLED = 65535
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis. Zero stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
+    return np.asarray(vectors / np.maximum(lengths, 1e-12))

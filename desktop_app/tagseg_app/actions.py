@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
+from tagseg.segmentation.settings import Detail
 from tagseg_app.jobs import Lane
 from tagseg_app.review import View
 from tagseg_app.tools import TOOLS, Tool
@@ -153,7 +154,7 @@ MENUS: dict[str, list[list[Command]]] = {
         _setting("method", "default", "Default"),
         _setting("method", "paper", "As published"),
     ]],
-    "&Model > Detail": [[_setting("detail", each, each.title()) for each in ("coarse", "normal", "fine")]],
+    "&Model > Detail": [[_setting("detail", each, each.title()) for each in get_args(Detail)]],
     "&Model > Weights": [[
         Command("weights.download", "Download them once", lambda w: w.work.learner.use_weights(None),
                 checked=lambda work: not work.learner.weights),

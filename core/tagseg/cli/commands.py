@@ -84,8 +84,8 @@ def train(
         Literal["fast", "cvxpy"] | None, Option(help="cvxpy is the slow reference.", show_default="fast")
     ] = None,
     detail: Annotated[
-        Literal["coarse", "normal", "fine"] | None,
-        Option(help="Finer sees smaller things, and takes longer.", show_default="normal"),
+        Literal["auto", "coarse", "fine", "finest"] | None,
+        Option(help="Finer sees smaller things, and takes longer.", show_default="auto"),
     ] = None,
     weights: Weights = None,
     overwrite: Overwrite = False,

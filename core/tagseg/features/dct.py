@@ -2,13 +2,14 @@
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
 
 from tagseg.arrays import Floats, Rgb
+from tagseg.features.colour import TO_YCBCR, embed
 
 BLOCK = 8
+PATCH = 12
 _KEPT = 15
-_CHROMA_WEIGHT = 2
-_TO_YCBCR = np.array([[0.299, 0.587, 0.114], [-0.1687, -0.3313, 0.5], [0.5, -0.4187, -0.0813]])
 
 
 def _basis() -> Floats:
@@ -18,8 +19,7 @@ def _basis() -> Floats:
     waves /= np.linalg.norm(waves, axis=1, keepdims=True)
     zigzag = sorted(np.ndindex(BLOCK, BLOCK), key=lambda uv: (sum(uv), uv[1 - sum(uv) % 2]))[:_KEPT]
     spatial = np.array([np.outer(waves[u], waves[v]).ravel() for u, v in zigzag])
-    colour = _TO_YCBCR * np.array([[1], [_CHROMA_WEIGHT], [_CHROMA_WEIGHT]])
-    return (np.kron(colour, spatial).T / 255).astype(np.float32)
+    return (np.kron(TO_YCBCR, spatial).T / 255).astype(np.float32)
 
 
 _BASIS = _basis()
@@ -32,10 +32,22 @@ def coefficients(rgb: Rgb, stride: int = BLOCK) -> Floats:
     return (centred @ _BASIS).reshape(*blocks.shape[:2], -1)
 
 
-def texture(rgb: Rgb) -> Floats:
-    """Per 8 x 8 cell, its colour and how strong each frequency is around it."""
-    dense = coefficients(np.pad(rgb, ((2, 2), (2, 2), (0, 0)), mode="reflect"), stride=4)
-    strength = np.sqrt(np.abs(dense))
-    strength[..., ::_KEPT] = dense[..., ::_KEPT] / 2
-    cells = strength.reshape(len(dense) // 2, 2, -1, 2, dense.shape[2]).mean(axis=(1, 3))
-    return np.dstack([cells, np.ones(cells.shape[:2], np.float32)])
+def describe(rgb: Rgb) -> tuple[Floats, Floats]:
+    """Each 12 x 12 patch's own colour and texture, and those of its surroundings."""
+    from scipy.ndimage import gaussian_filter
+
+    half = np.asarray(Image.fromarray(rgb).reduce(2))
+    own = np.dstack([_strengths(rgb, 4), _strengths(half, 2)])
+    near, far = (gaussian_filter(own, (sigma, sigma, 0), mode="nearest") for sigma in (3, 16))
+    height = np.broadcast_to(np.linspace(-1, 1, len(own), dtype=np.float32)[:, None], own.shape[:2])
+    return embed(own, 192), embed(0.8 * np.dstack([near, far, height]), 384)
+
+
+def _strengths(rgb: Rgb, stride: int) -> Floats:
+    """Mean colour, and the log strength of each frequency, over the 3 x 3 blocks about each patch."""
+    margin = (BLOCK - stride) // 2
+    dense = coefficients(np.pad(rgb, ((margin, margin), (margin, margin), (0, 0)), mode="edge"), stride)
+    cells = dense.reshape(len(dense) // 3, 3, -1, 3, dense.shape[2])
+    strengths = 0.3 * np.log(np.abs(cells).mean(axis=(1, 3)) + 0.015)
+    strengths[..., ::_KEPT] = cells[..., ::_KEPT].mean(axis=(1, 3)) * [0.17, 0.5, 0.5]
+    return np.asarray(strengths, np.float32)

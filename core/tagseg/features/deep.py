@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import Floats, Rgb
-from tagseg.features.cache import cached
+from tagseg.features.cache import Arrays, cached
 from tagseg.features.weights import SHA256, fetch_weights, named_folder
 from tagseg.progress import Progress, silent
 
 PATCH = 14
 _GLOBAL_TOKENS = 5
-_GRAPH_VERSION = 1
+_GRAPH_VERSION = 3
 
 _opening = threading.Lock()
 _open: dict[tuple[Path | None, bool, int], "DeepEncoder"] = {}
@@ -24,19 +24,20 @@ _open: dict[tuple[Path | None, bool, int], "DeepEncoder"] = {}
 class DeepEncoder:
     """Safe to call from several threads, which is faster than spreading one image over them."""
 
-    def __init__(self, model: bytes, threads: int) -> None:
+    def __init__(self, model: bytes, probe: bytes, threads: int) -> None:
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
-        # Without this, 8-bit products overflow on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # 8-bit products overflow on x86 processors that lack VNNI. The cure slows the others by a third.
+        if onnxruntime.InferenceSession(probe, options).run(None, {})[0].any():
+            options.add_session_config_entry("session.x64quantprecision", "1")
         self._session: Any = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
     def tokens(self, rgb: Rgb) -> tuple[Floats, Floats]:
-        """The class token (384,) and patch tokens (H / 14, W / 14, 384) of a picture whose sides divide by 14."""
+        """Early and final patch tokens, each (H / 14, W / 14, 384). The picture's sides must divide by 14."""
         rows, columns = rgb.shape[0] // PATCH, rgb.shape[1] // PATCH
         patches = rgb.reshape(rows, PATCH, columns, PATCH, 3).swapaxes(1, 2).astype(np.float32, order="C")
         inputs = {
@@ -44,8 +45,10 @@ class DeepEncoder:
             "row_mix": _mix(rows),
             "column_mix": _mix(columns),
         }
-        tokens = self._session.run(None, inputs)[0][0]
-        return tokens[0], tokens[_GLOBAL_TOKENS:].reshape(rows, columns, -1)
+        final, early = (
+            x[0, _GLOBAL_TOKENS:].reshape(rows, columns, -1) for x in self._session.run(None, inputs)
+        )
+        return early, final
 
 
 def open_deep(
@@ -54,18 +57,20 @@ def open_deep(
     """The encoder, built on first use and then shared. Raises `WeightsUnavailable`."""
     folder = named_folder(weights)
 
-    def build() -> bytes:
+    def build() -> Arrays:
         from safetensors.numpy import load_file
 
-        from tagseg.features.dinov2 import build_model
+        from tagseg.features.dinov2 import build_model, build_probe
 
-        return build_model(load_file(fetch_weights(folder, progress)), int8=int8)
+        model = build_model(load_file(fetch_weights(folder, progress)), int8=int8)
+        return {"model": np.frombuffer(model, np.uint8), "probe": np.frombuffer(build_probe(), np.uint8)}
 
     with _opening:
         if (folder, int8, threads) not in _open:
-            key = ("dinov2", SHA256, _GRAPH_VERSION, int8, folder)
-            model = cached(key, lambda: {"model": np.frombuffer(build(), np.uint8)})["model"]
-            _open[folder, int8, threads] = DeepEncoder(model.tobytes(), threads)
+            graphs = cached(("dinov2", SHA256, _GRAPH_VERSION, int8, folder), build)
+            _open[folder, int8, threads] = DeepEncoder(
+                bytes(graphs["model"]), bytes(graphs["probe"]), threads
+            )
         return _open[folder, int8, threads]
 
 

@@ -1,8 +1,8 @@
 """DINOv2-small with registers (Oquab et al. 2023; Darcet et al. 2023), written out as an ONNX graph.
 
 Inputs: `patches` (N, 588), each 14 x 14 RGB patch as (row, column, channel) in 0..255, and `row_mix`
-(rows, 37) and `column_mix` (columns, 37), which resample the position embedding. Output: (1, 5 + N, 384),
-the class token and four registers first.
+(rows, 37) and `column_mix` (columns, 37), which resample the position embedding. Outputs: the final
+tokens and those of an early layer, each (1, 5 + N, 384), with the class token and four registers first.
 """
 
 from collections.abc import Mapping
@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from tagseg.arrays import Floats
 
 _WIDTH, _HEADS, _LAYERS, _POSITIONS = 384, 6, 12, 37
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 _RUNTIME = "com.microsoft"
+
+_EARLY_LAYER = 4
 
 _SPIKY_LAYERS = (0, 4)
 """Their hidden activations hold a few huge values, which would leave 8 bits no room for the rest."""
@@ -60,14 +62,28 @@ def build_model(weights: Mapping[str, Floats], *, int8: bool) -> bytes:
         block = _within(weights, f"encoder.layer.{layer}.")
         x = _attention(graph, x, block, int8=int8)
         x = _perceptron(graph, x, block, int8=int8, spiky=layer in _SPIKY_LAYERS)
+        if layer == _EARLY_LAYER:
+            early = x
     x = graph("LayerNormalization", x, weights["layernorm.weight"], weights["layernorm.bias"], epsilon=1e-6)
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.FLOAT, [f"{name}_count", width])
         for name, width in [("patches", 588), ("row_mix", _POSITIONS), ("column_mix", _POSITIONS)]
     ]
-    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, None)
+    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (x, early)]
+    return _serialised(graph, inputs, outputs)
+
+
+def build_probe() -> bytes:
+    """A graph with no inputs that gives 0, unless this processor's 8-bit products overflow."""
+    graph = _Graph()
+    product = graph("MatMulInteger", np.full((8, 64), 255, np.uint8), np.full((64, 64), 127, np.int8))
+    error = graph("Sub", product, np.array(255 * 127 * 64, np.int32))
+    return _serialised(graph, [], [helper.make_tensor_value_info(error, TensorProto.INT32, None)])
+
+
+def _serialised(graph: _Graph, inputs: list[ValueInfoProto], outputs: list[ValueInfoProto]) -> bytes:
     model = helper.make_model(
-        helper.make_graph(graph.nodes, "dinov2", inputs, [output], graph.constants),
+        helper.make_graph(graph.nodes, "dinov2", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=10,
     )

@@ -15,8 +15,8 @@ FILE_NAME = "model.safetensors"
 SHA256 = "78e7f952c5af83cf6da38f08ff52b062bbe00c1adf39c4c7e0361969f27abae7"
 
 _REMEDY = (
-    f"Put {FILE_NAME} from https://huggingface.co/{REPOSITORY} in a folder and name that folder "
-    "(--weights, or TAGSEG_WEIGHTS), or train with the built-in features (--features dct)."
+    f"Put {FILE_NAME} from https://huggingface.co/{REPOSITORY} in a folder and name it as the "
+    "weights folder (--weights), or train with the built-in dct features (--features dct)."
 )
 
 
@@ -45,6 +45,7 @@ def fetch_weights(folder: Path | None = None, progress: Progress = silent) -> Pa
 
 
 def _download(progress: Progress) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 

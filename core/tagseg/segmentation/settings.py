@@ -1,14 +1,18 @@
 """The few choices that a bank is trained with."""
 
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Literal, get_args, get_type_hints
 
 from tagseg.errors import TagSegError
-from tagseg.features import Detail, FeatureKind
-from tagseg.solvers.prototypes import Solver
+from tagseg.features import Encoder, FeatureKind, open_encoder
+from tagseg.features.tiling import Zoom
+from tagseg.progress import Progress
+from tagseg.solvers import Solver
 
 Method = Literal["default", "paper"]
 Kernel = Literal["linear", "rbf"]
+Detail = Literal["auto", Zoom]
 
 
 @dataclass(frozen=True)
@@ -18,7 +22,8 @@ class Settings:
     kernel: Kernel = "linear"
     """The similarity that the paper's method selects and prunes by."""
     solver: Solver = "fast"
-    detail: Detail = "normal"
+    detail: Detail = "auto"
+    """Auto trains coarse, and again finer if large pictures turn out to hold small things."""
 
     def __post_init__(self) -> None:
         kinds = get_type_hints(Settings)
@@ -27,3 +32,12 @@ class Settings:
                 raise TagSegError(
                     f"{name} cannot be {value!r}. Choose from {', '.join(get_args(kinds[name]))}."
                 )
+
+    @property
+    def first_zoom(self) -> Zoom:
+        return "coarse" if self.detail == "auto" else self.detail
+
+    def encoder(self, zoom: Zoom, weights: Path | None, progress: Progress) -> Encoder:
+        return open_encoder(
+            self.features, zoom, plain=self.method == "paper", weights=weights, progress=progress
+        )

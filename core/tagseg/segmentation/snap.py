@@ -1,65 +1,108 @@
-"""Moving a coarse map's boundaries onto the picture's edges."""
+"""From scores per patch to labels per pixel, with boundaries on the picture's edges."""
+
+import itertools
 
 import numpy as np
+from PIL import Image
 
-from tagseg.arrays import Floats, Rgb
-from tagseg.jit import compiled
+from tagseg.arrays import Floats, Labels, Rgb
+from tagseg.features.colour import TO_YCBCR
+from tagseg.segmentation.affinity import diffuse
+from tagseg.segmentation.enlarge import enlarge
+from tagseg.solvers.softmax import softmax
 
-_OFFSETS = np.array([(d * y, d * x) for d in (1, 2, 4, 8) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y])
-_REACH = 8
+_PATCH_PIXELS = 14
+"""A picture with larger patches is snapped at this scale, then enlarged."""
+_CONTENDER = 0.15
+_BLOCK, _MARGIN = 448, 64
+_CELL = 8
 
 
-def snap(maps: Floats, rgb: Rgb, *, rounds: int = 6) -> Floats:
-    """Average each of `maps` (K, H, W) over neighbours of like colour, again and again.
+def snap(logits: Floats, rgb: Rgb) -> tuple[Labels, Floats]:
+    """Each pixel's column of `logits` (rows, columns, classes), and the probability of it.
 
-    After Araslanov and Roth's pixel-adaptive mask refinement, 2020.
+    The probabilities are at the working scale, which may be smaller than the picture's.
     """
-    colours = np.ascontiguousarray(_padded(rgb.transpose(2, 0, 1)), np.float32)
-    affinity = _contrasts(colours, _OFFSETS)
-    np.exp(affinity, out=affinity)
-    affinity /= affinity.sum(axis=1, keepdims=True)
-    for _ in range(rounds):
-        maps = _spread(_padded(maps), affinity, _OFFSETS)
-    return maps
+    size = (logits.shape[1] * _PATCH_PIXELS, logits.shape[0] * _PATCH_PIXELS)
+    shrunk = size[0] * size[1] < rgb.shape[0] * rgb.shape[1]
+    small = (
+        np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BOX, reducing_gap=1)) if shrunk else rgb
+    )
+    height, width = small.shape[:2]
+    winners = np.empty((height, width), np.uint16)
+    chances, leads = np.empty((2, height, width), np.float32)
+    planes = np.ascontiguousarray(np.log(softmax(logits) + 1e-9).transpose(2, 0, 1))
+    for (rows, kept_rows), (columns, kept_columns) in itertools.product(_blocks(height), _blocks(width)):
+        across, down = logits.shape[1] / width, logits.shape[0] / height
+        box = (columns.start * across, rows.start * down, columns.stop * across, rows.stop * down)
+        contenders, maps = _snap_block(planes, box, small[rows, columns])
+        maps = maps[:, kept_rows, kept_columns]
+        best = maps.max(axis=0)
+        runner_up = np.where(maps < best, maps, 0).max(axis=0)
+        winners[rows, columns][kept_rows, kept_columns] = contenders[maps.argmax(axis=0)]
+        chances[rows, columns][kept_rows, kept_columns] = best
+        leads[rows, columns][kept_rows, kept_columns] = best - runner_up
+    return enlarge(winners, leads, small, rgb) if shrunk else winners, chances
 
 
-def _padded(planes: Floats) -> Floats:
-    return np.pad(planes, ((0, 0), (_REACH, _REACH), (_REACH, _REACH)), mode="edge")
+def resized(plane: Floats, shape: tuple[int, ...]) -> Floats:
+    return np.asarray(Image.fromarray(plane).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
-@compiled
-def _contrasts(colours: Floats, offsets: Floats) -> Floats:
-    """(H, neighbours, W): minus each neighbour's colour difference, relative to the typical one there."""
-    height, width = colours.shape[1] - 2 * _REACH, colours.shape[2] - 2 * _REACH
-    contrasts = np.zeros((height, len(offsets), width), np.float32)
-    for y in range(height):
-        typical = np.full(width, 1, np.float32)
-        for n in range(len(offsets)):
-            out = contrasts[y, n]
-            for plane in colours:
-                here = plane[y + _REACH, _REACH:]
-                there = plane[y + _REACH + offsets[n, 0], _REACH + offsets[n, 1] :]
-                for x in range(width):
-                    out[x] += abs(here[x] - there[x])
-            for x in range(width):
-                typical[x] += out[x] * np.float32(0.2 / len(offsets))
-        for n in range(len(offsets)):
-            out = contrasts[y, n]
-            for x in range(width):
-                out[x] = max(-out[x] / typical[x], np.float32(-30))
-    return contrasts
+def _blocks(length: int) -> list[tuple[slice, slice]]:
+    """Overlapping stretches, each with the part of it to keep. The margins are wider than any influence."""
+    if length <= _BLOCK + 2 * _MARGIN:
+        return [(slice(0, length), slice(None))]
+    starts = [(start, min(start, _MARGIN)) for start in range(0, length, _BLOCK)]
+    return [
+        (slice(start - before, min(start + _BLOCK + _MARGIN, length)), slice(before, before + _BLOCK))
+        for start, before in starts
+    ]
 
 
-@compiled
-def _spread(padded: Floats, affinity: Floats, offsets: Floats) -> Floats:
-    height, _, width = affinity.shape
-    maps = np.zeros((len(padded), height, width), np.float32)
-    for y in range(height):
-        for k in range(len(padded)):
-            out = maps[k, y]
-            for n in range(len(offsets)):
-                share = affinity[y, n]
-                there = padded[k, y + _REACH + offsets[n, 0], _REACH + offsets[n, 1] :]
-                for x in range(width):
-                    out[x] += share[x] * there[x]
-    return maps
+def _snap_block(planes: Floats, box: tuple[float, float, float, float], rgb: Rgb) -> tuple[Labels, Floats]:
+    """The classes that could win within `box` of the log probabilities, and their maps over `rgb`."""
+    from scipy.ndimage import gaussian_filter
+
+    left, top, right, bottom = box = (*box[:2], min(box[2], planes.shape[2]), min(box[3], planes.shape[1]))
+    within = planes[:, int(top) : int(bottom) + 1, int(left) : int(right) + 1]
+    contenders = np.flatnonzero(
+        ((within > np.log(_CONTENDER)) | (within == within.max(axis=0))).any(axis=(1, 2))
+    )
+    size = (rgb.shape[1], rgb.shape[0])
+    prior = np.array(
+        [Image.fromarray(planes[k]).resize(size, Image.Resampling.BICUBIC, box) for k in contenders]
+    )
+    if len(contenders) == 1:
+        return contenders.astype(np.uint16), np.minimum(np.exp(prior), 1)
+    colours = np.tensordot(TO_YCBCR, rgb.astype(np.float32), (1, 2))
+    smooth = gaussian_filter(colours, (0, 0.8, 0.8), truncate=2.5)
+    maps = softmax(prior, axis=0)
+    for _ in range(2):
+        maps = softmax(prior - 0.7 * _misfits(maps, smooth), axis=0)
+    maps = gaussian_filter(diffuse(maps, colours, rounds=6), (0, 1.5, 1.5), truncate=2.5)
+    # The classes left out keep their share, so that the confidence doesn't claim it.
+    return contenders.astype(np.uint16), maps * np.minimum(np.exp(prior).sum(axis=0), 1) ** 0.5
+
+
+def _misfits(maps: Floats, colours: Floats) -> Floats:
+    """How far each pixel's colour is from each class's mean colour nearby, in units of the local spread.
+
+    This is what thins a scratch to its true width: it is brighter than the steel beside it.
+    """
+    from scipy.ndimage import gaussian_filter
+
+    def nearby(planes: Floats) -> Floats:
+        cells = np.array([Image.fromarray(plane).reduce(_CELL) for plane in planes])
+        return np.asarray(gaussian_filter(cells, (0, 1.1, 1.1), mode="nearest"))
+
+    shape = maps.shape[1:]
+    masses, overall = nearby(maps)[:, None], nearby(colours)
+    means = (np.array([nearby(share * colours) for share in maps]) + 0.003 * overall) / (masses + 0.003)
+    spread = nearby((colours**2).sum(axis=0)[None])[0] - (masses * means**2).sum(axis=(0, 1))
+    distances = np.zeros_like(maps)
+    for distance, mean in zip(distances, means, strict=True):
+        for channel, level in zip(colours, mean, strict=True):
+            distance += (channel - resized(level, shape)) ** 2
+    distances -= distances.min(axis=0)
+    return np.asarray(np.minimum(distances / resized(np.maximum(spread, 0) + 36, shape), 3))

@@ -1,21 +1,30 @@
 """From examples to a filter bank."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from tagseg.arrays import UNLABELLED
+from tagseg.arrays import unit
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.features.grid import Encoder, open_encoder, unit
+from tagseg.features import Encoder
+from tagseg.features.tiling import Zoom
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
 from tagseg.segmentation.settings import Settings
-from tagseg.solvers.prototypes import select_prototypes
-from tagseg.solvers.softmax import fit_softmax, softmax
+
+T = TypeVar("T")
+
+MOST_EXAMPLES = 1500
+"""More would cost memory and teach little, so a balanced sample is taken."""
+_ENOUGH_EXAMPLES = 250
+_NOTHING_LEFT = "Nothing is left to train on: no readable image has a class's tag or stroke."
 
 
 def missing_supervision(examples: Sequence[Example], classes: Sequence[LabelClass]) -> str | None:
@@ -27,11 +36,6 @@ def missing_supervision(examples: Sequence[Example], classes: Sequence[LabelClas
     return None
 
 
-def encoder_for(settings: Settings, weights: Path | None, progress: Progress) -> Encoder:
-    plain = settings.method == "paper"
-    return open_encoder(settings.features, settings.detail, plain=plain, weights=weights, progress=progress)
-
-
 def prepare(
     paths: Sequence[Path],
     settings: Settings,
@@ -41,8 +45,11 @@ def prepare(
     skip: Skip = stop,
 ) -> None:
     """Fill the feature cache, in the order given."""
-    encoder = encoder_for(settings, weights, progress)
-    for _ in each(encoder.grid, paths, stage="Computing features", progress=progress, failed=skip):
+    from tagseg.segmentation.regions import regions_of
+
+    encoder = settings.encoder(settings.first_zoom, weights, progress)
+    work = encoder.grid if settings.method == "paper" else partial(regions_of, encoder=encoder)
+    for _ in each(work, paths, stage="Computing features", progress=progress, failed=skip):
         pass
 
 
@@ -56,61 +63,101 @@ def train_bank(
     skip: Skip = stop,
 ) -> Bank:
     """Select each class's prototypes and fit their readout. `classes` leaves out the background."""
-    if advice := missing_supervision(examples, classes):
-        raise TagSegError(advice)
-    encoder = encoder_for(settings, weights, progress)
-    known = (BACKGROUND, *classes)
-    ids = np.array([label.id for label in known])
+    if next_step := missing_supervision(examples, classes):
+        raise TagSegError(next_step)
+    job = _Training(_worth_reading(examples), (BACKGROUND, *classes), settings, weights, progress, skip)
+    return job.as_published() if settings.method == "paper" else job.by_default(settings.first_zoom)
 
-    def regions(example: Example) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        grid = encoder.grid(example.path)
-        patches = grid.reshape(-1, grid.shape[2])
-        groups = select_prototypes(patches @ patches.T, 0.002 * len(patches), tolerance=0.01).assignment
-        members = (groups == np.unique(groups)[:, None]).astype(np.float32)
-        painted = np.zeros((len(patches), len(ids)), np.float32)
-        if example.labels:
-            labels = example.labels.load()
-            y, x = np.nonzero(labels != UNLABELLED)
-            cell = y * grid.shape[0] // labels.shape[0] * grid.shape[1] + x * grid.shape[1] // labels.shape[1]
-            np.add.at(painted, cell, labels[y, x, None] == ids)
-        return unit(members @ patches), members.mean(axis=1), members @ painted
 
-    taught = [example for example in examples if example.tags or example.labels]
-    found = list(
-        each(
-            regions,
-            taught,
-            stage="Computing features",
-            progress=progress,
-            failed=lambda e, error: skip(e.path, error),
+def _worth_reading(examples: Sequence[Example]) -> list[Example]:
+    """The labelled examples and, where strokes have no tags to lean on, some unlabelled ones to spread to."""
+    from tagseg.segmentation.tags import balanced_order
+
+    painted = _spread([example for example in examples if example.labels], MOST_EXAMPLES)
+    tagged = [example for example in examples if example.tags and not example.labels]
+    ids = sorted({class_id for example in tagged for class_id in example.tags})
+    if tagged:
+        order = balanced_order(
+            np.array([[class_id in example.tags for class_id in ids] for example in tagged])
         )
+        tagged = [
+            tagged[index] for index in sorted(order[: max(MOST_EXAMPLES - len(painted), _ENOUGH_EXAMPLES)])
+        ]
+    room = (
+        _ENOUGH_EXAMPLES - len(painted) - len(tagged) if any(not example.tags for example in painted) else 0
     )
-    if not found:
-        raise TagSegError("None of the tagged images could be read.")
-    vectors, areas, painted = (np.concatenate([parts[n] for _, parts in found]) for n in range(3))
-    sizes = [len(parts[0]) for _, parts in found]
-    owner = np.repeat(np.arange(len(found)), sizes)
-    tags = np.array([np.isin(ids, list(example.tags)) for example, _ in found])
-    best = np.maximum.reduceat(vectors @ vectors.T, np.cumsum([0, *sizes[:-1]]), axis=1)
-    evidence = np.zeros((len(vectors), len(ids)), np.float32)
-    for k in range(1, len(ids)):
-        if tags[:, k].any() and not tags[:, k].all():
-            rivals = np.sort(best[:, ~tags[:, k]], axis=1)[:, -10:]
-            evidence[:, k] = best[:, tags[:, k]].mean(axis=1) - rivals.mean(axis=1)
-    tags[:, 0] = True
-    targets = softmax(np.where(tags[owner], evidence / 0.05, -np.inf))
-    drawn = painted.any(axis=1)
-    targets[drawn] = painted[drawn] / painted[drawn].sum(axis=1, keepdims=True)
-    areas *= drawn | np.array([bool(example.tags) for example, _ in found])[owner]
-    chosen = []
-    for k in range(len(ids)):
-        progress("Selecting filters", k, len(ids))
-        members = np.flatnonzero((targets.argmax(axis=1) == k) & (areas > 0))
-        if len(members):
-            kernel = vectors[members] @ vectors[members].T
-            picks = select_prototypes(
-                kernel, 0.003 * areas[members].sum(), weights=areas[members], solver=settings.solver
+    return (
+        painted
+        + tagged
+        + _spread([example for example in examples if not (example.tags or example.labels)], room)
+    )
+
+
+def _spread(examples: list[Example], most: int) -> list[Example]:
+    count = max(0, min(most, len(examples)))
+    return [examples[step * len(examples) // count] for step in range(count)]
+
+
+@dataclass
+class _Training:
+    examples: list[Example]
+    classes: tuple[LabelClass, ...]
+    settings: Settings
+    weights: Path | None
+    progress: Progress
+    skip: Skip
+
+    @property
+    def ids(self) -> list[int]:
+        return [label.id for label in self.classes]
+
+    def by_default(self, zoom: Zoom) -> Bank:
+        from tagseg.segmentation import filters
+        from tagseg.segmentation.collection import collect, summarise
+        from tagseg.segmentation.detail import needs_fine_detail
+        from tagseg.segmentation.labelling import label_regions
+
+        summaries = self._read(summarise, zoom)
+        collection = collect(summaries, self.ids)
+        if not (collection.tags[:, 1:].any() or collection.cover.any()):
+            raise TagSegError(_NOTHING_LEFT)
+        labels = label_regions(collection, self.progress)
+        may_zoom = (self.settings.detail, zoom) == ("auto", "coarse")
+        if may_zoom and needs_fine_detail(summaries, self.ids, collection, labels):
+            return self.by_default("fine")
+        samples = filters.weighted_samples(collection, labels)
+        chosen = filters.select_filters(samples, self.settings.solver, self.progress)
+        prototypes, owners = unit(samples.vectors[chosen]), samples.targets[chosen].argmax(axis=1)
+        readout, bias = filters.fit_readout(samples, prototypes)
+        familiar = filters.familiarity(samples, chosen)
+        return Bank(self.classes, self.settings, zoom, prototypes, owners, readout, bias, familiar)
+
+    def as_published(self) -> Bank:
+        from tagseg.segmentation.paper import paper_filters, survivors_of
+
+        zoom = self.settings.first_zoom
+        survivors = self._read(partial(survivors_of, settings=self.settings), zoom)
+        if not any(class_id in image for image in survivors for class_id in self.ids[1:]):
+            raise TagSegError(_NOTHING_LEFT)
+        prototypes, owners = paper_filters(survivors, self.ids, self.settings, self.progress)
+        identity = np.eye(len(self.classes), dtype=np.float32)
+        return Bank(
+            self.classes, self.settings, zoom, prototypes, owners, identity[owners], 0 * identity[0], -1.0
+        )
+
+    def _read(self, summarise: Callable[[Example, Encoder], T], zoom: Zoom) -> list[T]:
+        """Examples that fail are reported once, and dropped."""
+        encoder = self.settings.encoder(zoom, self.weights, self.progress)
+        read = list(
+            each(
+                lambda example: summarise(example, encoder),
+                self.examples,
+                stage="Computing features",
+                progress=self.progress,
+                failed=lambda example, error: self.skip(example.path, error),
             )
-            chosen += list(members[picks.indices])
-    fitted = fit_softmax(vectors @ vectors[chosen].T, targets, weights=areas, ridge=1e-4)
-    return Bank(known, settings, vectors[chosen], targets.argmax(axis=1)[chosen], fitted[:-1], fitted[-1])
+        )
+        if not read:
+            raise TagSegError(_NOTHING_LEFT)
+        self.examples = [example for example, _ in read]
+        return [summary for _, summary in read]

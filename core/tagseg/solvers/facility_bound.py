@@ -26,7 +26,7 @@ def starting_prices(cost: Floats, chosen: Flags) -> Floats:
     needed = np.zeros(len(cost), np.float32)
     for j in range(len(need)):
         needed[nearest[j]] += need[j]
-    return first + need / needed[nearest]
+    return np.asarray(first + need / needed[nearest])
 
 
 @compiled
@@ -64,7 +64,7 @@ def ascend(
             value += trial[j]
         for i in rows:
             row = cost[i]
-            profit = saving(row, trial) - 1
+            profit = float(saving(row, trial)) - 1
             usage[i] *= keep
             if profit > 0:
                 value -= profit
@@ -84,7 +84,7 @@ def ascend(
                 prices[j] = trial[j]
         else:
             pace *= 0.95
-        step = np.float32(pace * (target - best) / max(length, 1e-12))
+        step = np.float32(pace * (target - best) / (length + 1e-12))
         for j in range(len(trial)):
             trial[j] = prices[j] + step * scale[j] * direction[j]
     return pace

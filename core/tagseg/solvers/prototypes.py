@@ -10,7 +10,7 @@ This is the relaxation of uncapacitated facility location.
 """
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,10 +18,10 @@ from numpy.typing import ArrayLike, NDArray
 from tagseg.arrays import Flags, Floats, Indices
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
+from tagseg.solvers import Solver
 from tagseg.solvers.facility_bound import ascend, dual_value, starting_prices
 from tagseg.solvers.facility_search import greedy, improve, opening_units
 
-Solver = Literal["fast", "cvxpy"]
 _Doubles = NDArray[np.float64]
 
 _MAX_ROUNDS = 200

@@ -2,6 +2,7 @@
 
 import cvxpy as cp
 import numpy as np
+from cvxpy.atoms.affine.binary_operators import multiply
 
 from tagseg.arrays import Floats
 
@@ -13,8 +14,8 @@ def solve_program(
     shares = cp.Variable(cost.shape, nonneg=True)
     opened = cp.Variable((len(cost), 1), boolean=integer)
     problem = cp.Problem(
-        cp.Minimize(cp.sum(cp.multiply(cost, shares)) + penalty * cp.sum(opened)),
-        [shares <= opened, cp.sum(shares, axis=0) == 1],
+        cp.Minimize(multiply(cost, shares).sum() + penalty * opened.sum()),
+        [shares <= opened, shares.sum(axis=0) == 1],
     )
     optimum = problem.solve(solver=backend)
     return np.asarray(shares.value), float(optimum)

@@ -5,17 +5,16 @@ import numpy as np
 from tagseg.arrays import Floats
 
 
-def softmax(scores: Floats) -> Floats:
-    """Along the last axis."""
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+def softmax(scores: Floats, *, axis: int = -1) -> Floats:
+    odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=axis, keepdims=True))
 
 
 def fit_softmax(inputs: Floats, targets: Floats, *, weights: Floats, ridge: float, steps: int = 30) -> Floats:
     """Minimise weighted mean cross-entropy + ridge / 2 * |coefficients|^2.
 
     `inputs` is (samples, features), and each row of `targets` (samples, classes) sums to 1. Returns
-    (features + 1, classes), the intercept last. L-BFGS runs in whitened coordinates, where it needs few steps.
+    (features + 1, classes), the intercept last. L-BFGS needs few steps, as it runs in whitened coordinates.
     """
     from scipy.optimize import minimize
 

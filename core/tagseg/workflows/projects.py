@@ -39,7 +39,8 @@ def example(root: Path, snapshot: Snapshot, name: str) -> Example:
     tags, labels = annotation.tags, annotation.pixel_labels
     if annotation.accepted:
         tags = annotation.accepted.classes - {BACKGROUND.id} or annotation.accepted.classes
-    return Example(path, tags, labels and PixelLabels(labels.digest, partial(_load_labels, path, labels)))
+    pixels = PixelLabels(labels.digest, partial(_load_labels, path, labels)) if labels else None
+    return Example(path, tags, pixels)
 
 
 class TooFewLabels(TagSegError):
@@ -54,8 +55,8 @@ def train_snapshot(
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> Bank:
-    """Train on the labelled images that are still there."""
-    examples = [example(root, snapshot, name) for name in sorted(snapshot.images) if (root / name).exists()]
+    """Train on the images that are still there."""
+    examples = [example(root, snapshot, name) for name in image_names(root)]
     classes = list(snapshot.classes.values())
     if next_step := missing_supervision(examples, classes):
         raise TooFewLabels(next_step)

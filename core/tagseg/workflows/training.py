@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.features import Detail, FeatureKind
+from tagseg.features import FeatureKind
 from tagseg.formats import check_output
 from tagseg.images import is_image_name
 from tagseg.progress import Progress, silent
 from tagseg.project import DEFAULT_NAME, SUFFIX, read_project
 from tagseg.segmentation import Bank, Settings, missing_supervision, train_bank
-from tagseg.segmentation.settings import Kernel, Method
-from tagseg.solvers.prototypes import Solver
+from tagseg.segmentation.settings import Detail, Kernel, Method
+from tagseg.solvers import Solver
 from tagseg.workflows.inputs import read_examples
 from tagseg.workflows.projects import train_project
 

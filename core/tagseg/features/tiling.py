@@ -1,0 +1,56 @@
+"""How many patches a picture gets, and how a large one is seen in overlapping views."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+import numpy as np
+
+from tagseg.arrays import Floats, Rgb
+
+Zoom = Literal["coarse", "fine", "finest"]
+
+# The fewest patches, and the widest that one may be in the picture's own pixels.
+_ZOOMS = {"coarse": (600, math.inf), "fine": (600, 28), "finest": (1200, 14)}
+_MOST_PATCHES = 160_000
+_ONE_VIEW = 1300
+_VIEW, _OVERLAP = 28, 4
+
+
+def grid_shape(shape: Iterable[int], zoom: Zoom) -> tuple[int, int]:
+    height, width = shape
+    fewest, widest = _ZOOMS[zoom]
+    count = min(max(fewest, round(height * width / widest**2)), _MOST_PATCHES)
+    scale = math.sqrt(count / height / width)
+    rows, columns = (min(max(1, round(side * scale)), count) for side in (height, width))
+    return rows, columns
+
+
+def in_views(describe: Callable[[Rgb], tuple[Floats, ...]], rgb: Rgb, patch: int) -> tuple[Floats, ...]:
+    """`describe`'s grids for the whole picture. Views fade into each other, which leaves no seam."""
+    rows, columns = rgb.shape[0] // patch, rgb.shape[1] // patch
+    if rows * columns <= _ONE_VIEW:
+        return describe(rgb)
+    sums: list[Floats] = []
+    cover = np.zeros((rows, columns, 1), np.float32)
+    for down, across in itertools.product(_spans(rows), _spans(columns)):
+        view = rgb[down.start * patch : down.stop * patch, across.start * patch : across.stop * patch]
+        parts = describe(view)
+        sums = sums or [np.zeros((rows, columns, part.shape[2]), np.float32) for part in parts]
+        fade = np.outer(_fade(down), _fade(across))[..., None]
+        cover[down, across] += fade
+        for total, part in zip(sums, parts, strict=True):
+            total[down, across] += fade * part
+    return tuple(np.divide(total, cover, out=total) for total in sums)
+
+
+def _spans(length: int) -> list[slice]:
+    count = max(1, math.ceil((length - _OVERLAP) / (_VIEW - _OVERLAP)))
+    starts = np.linspace(0, length - _OVERLAP, count + 1).round().astype(int)
+    return [slice(start, following + _OVERLAP) for start, following in itertools.pairwise(starts)]
+
+
+def _fade(span: slice) -> Floats:
+    steps = np.arange(1, span.stop - span.start + 1, dtype=np.float32)
+    return np.minimum(np.minimum(steps, steps[::-1]), _OVERLAP + 1)

@@ -1,0 +1,94 @@
+"""From labelled regions to prototypes and their readout."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagseg.arrays import Floats, Indices, unit
+from tagseg.progress import Progress
+from tagseg.segmentation.collection import Collection
+from tagseg.segmentation.tags import NEVER
+from tagseg.solvers import Solver
+from tagseg.solvers.hierarchy import select_in_stages
+from tagseg.solvers.softmax import fit_softmax
+
+_PENALTY = 4e-4
+_MOST_CANDIDATES = 1300
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Regions, and after them the painted patches."""
+
+    vectors: Floats
+    codes: Floats
+    targets: Floats
+    weights: Floats
+    images: Indices
+
+
+def weighted_samples(collection: Collection, labels: Floats) -> Samples:
+    painted = collection.painted
+    sizes = np.sqrt(collection.areas)
+    unpainted = np.maximum(1 - collection.cover.sum(axis=1), 0)
+    targets = np.vstack([labels, painted.targets])
+    weights = np.concatenate([sizes / sizes.mean() * unpainted, 2 * painted.weights])
+    weights *= targets @ (weights @ targets + 1) ** -0.2  # a small class counts for a little more
+    return Samples(
+        np.vstack([collection.vectors, painted.vectors]),
+        np.vstack([collection.codes, painted.codes]),
+        targets,
+        weights,
+        np.concatenate([collection.images, collection.images[painted.regions]]),
+    )
+
+
+def select_filters(samples: Samples, solver: Solver, progress: Progress) -> Indices:
+    """Which samples are prototypes, class by class. A larger class pays less for each."""
+    leaders = samples.targets.argmax(axis=1)
+    classes = np.unique(leaders)
+    sizes = np.sqrt(samples.weights @ samples.targets)
+    chosen = []
+    for done, label in enumerate(classes):
+        progress("Selecting filters", done, len(classes))
+        members = np.flatnonzero((leaders == label) & (samples.weights > 1e-3))
+        members = members[:: len(members) // _MOST_CANDIDATES + 1]
+        if len(members):
+            weights = samples.weights[members] * samples.targets[members, label]
+            penalty = _PENALTY * sizes.sum() / sizes[label]
+            found = select_in_stages(
+                unit(samples.codes[members]), penalty, weights=weights / weights.sum(), solver=solver
+            )
+            chosen.append(members[np.unique(found)])
+    return np.concatenate(chosen)
+
+
+def fit_readout(samples: Samples, filters: Floats) -> tuple[Floats, Floats]:
+    """(filters, classes) weights on the filters' responses, and a bias per class.
+
+    The fit runs on an orthonormal basis of the filters' span. Penalising the readout itself would all but
+    forbid the differences between similar filters, which are what tells classes apart.
+    """
+    spread, axes = np.linalg.eigh((filters @ filters.T).astype(np.float64))
+    kept = spread > 1e-3
+    to_basis = (axes[:, kept] / np.sqrt(spread[kept])).astype(np.float32)
+    taught = samples.weights @ samples.targets > 1e-3
+    fitted = fit_softmax(
+        samples.vectors @ (filters.T @ to_basis),
+        samples.targets[:, taught],
+        weights=samples.weights,
+        ridge=5e-5,
+        steps=15,
+    )
+    readout = np.zeros((len(filters), len(taught)), np.float32)
+    bias = np.full(len(taught), NEVER)
+    readout[:, taught], bias[taught] = to_basis @ fitted[:-1], fitted[-1]
+    return readout, bias
+
+
+def familiarity(samples: Samples, chosen: Indices) -> float:
+    """A response that nearly all samples get from some filter of another image. Below it lies the unknown."""
+    some = slice(None, None, len(samples.images) // 3000 + 1)
+    responses = samples.vectors[some] @ unit(samples.vectors[chosen]).T
+    responses[samples.images[some, None] == samples.images[chosen]] = 0
+    return float(np.quantile(responses.max(axis=1), 0.01))

@@ -1,0 +1,26 @@
+"""Ridge regression that answers for each group of samples as if it had never seen them."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tagseg.arrays import Floats
+
+
+def held_out_ridge(
+    inputs: Floats, groups: Sequence[slice], *, weights: Floats, ridge: float
+) -> Callable[[Floats], Floats]:
+    """A function from targets (samples, outputs) to exact leave-one-group-out predictions.
+
+    The fit minimises the weighted mean squared error + ridge * |coefficients|^2, with an intercept. If H is
+    its hat matrix, a group's held-out residuals are (I - H[group, group])^-1 times its ordinary ones.
+    """
+    from scipy.sparse import block_diag
+
+    design = np.column_stack([inputs, np.ones(len(inputs), np.float32)])
+    weighted = design * (weights / weights.sum()).astype(np.float32)[:, None]
+    gram = (weighted.T @ design).astype(np.float64) + ridge * np.eye(design.shape[1])
+    spread = design @ np.linalg.inv(gram).astype(np.float32)
+    blocks = [spread[group] @ weighted[group].T for group in groups]
+    inflate = block_diag([np.linalg.inv(np.eye(len(hat), dtype=np.float32) - hat) for hat in blocks], "csr")
+    return lambda targets: targets - inflate @ (targets - spread @ (weighted.T @ targets))
