@@ -14,6 +14,7 @@ from tagseg.project import Contents, Edit, Project, Snapshot, edits
 from tagseg.project.survey import Survey, survey
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import image_names
+from tagseg_app import preferences
 from tagseg_app.jobs import Jobs, Lane
 
 
@@ -149,7 +150,8 @@ class Document(QObject):
         self.rows = {name: row for row, name in enumerate(self.names)}
         self.scanned = True
         if self.current not in self.rows:
-            self.current = self.names[0] if self.names else None
+            last = preferences.last_image(self.project.path)
+            self.current = last if last in self.rows else next(iter(self.names), None)
         self.listed.emit()
         self.moved.emit()
 

@@ -14,5 +14,17 @@ def set_weights_folder(folder: Path | None) -> None:
     _store().setValue("weights", str(folder or ""))
 
 
+def last_image(project: Path) -> str | None:
+    """The image that was on show, if `project` is the one that was closed last."""
+    store = _store()
+    return str(store.value("last/image")) if store.value("last/project") == str(project) else None
+
+
+def set_last_image(project: Path, name: str) -> None:
+    store = _store()
+    store.setValue("last/project", str(project))
+    store.setValue("last/image", name)
+
+
 def _store() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "tagseg", "tagseg")

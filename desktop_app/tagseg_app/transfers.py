@@ -66,6 +66,10 @@ class Transfers(QObject):
 
             self._jobs.start(Lane.EXPORT, work, self._report, self._fail, title="Exporting")
 
+    def cancel_export(self) -> None:
+        self._jobs.cancel(Lane.EXPORT)
+        self._report("The export was cancelled, so it is incomplete. Export again to finish it.", alarm=True)
+
     def _add(self, tags: Tags) -> None:
         if self._document.edit(lambda now: edits.import_tags(now, tags.by_image)):
             message = f"Tagged {_count(len(tags.by_image), 'image')}."

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QSplitter, QVBoxLayout, QWidget
 from tagseg.errors import TagSegError
 from tagseg.features import WeightsUnavailable
 from tagseg.project import Project, edits
+from tagseg_app import preferences
 from tagseg_app.document import Document
 from tagseg_app.jobs import Jobs, Lane
 from tagseg_app.learner import Learner
@@ -59,10 +60,13 @@ class Workspace(QWidget):
         document.refused.connect(self._show_refusal)
         document.edited.connect(self._clear_refusal)
         self.classes.name_field.left.connect(self.grid.setFocus)
+        self.status.export_cancelled.connect(self.transfers.cancel_export)
         self.setFocusProxy(self.grid)
         self._refresh()
 
     def shut_down(self) -> None:
+        if self.document.current is not None:
+            preferences.set_last_image(self.document.project.path, self.document.current)
         self.learner.stop()
         self.document.jobs.cancel(*Lane)
         self.document.project.close()

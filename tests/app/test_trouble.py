@@ -1,5 +1,7 @@
 """Bad input gets a message in the window, and nothing is lost."""
 
+import time
+
 import pytest
 from PIL import Image
 
@@ -134,6 +136,34 @@ def test_an_export_asks_before_replacing(user, project_folder, tmp_path, answer)
     user.settle()
     assert len(asked) == 1
     assert ((tmp_path / "masks/00.png").read_bytes() == b"earlier") == (answer == "Cancel")
+
+
+def test_a_cancelled_export_says_that_it_is_incomplete(user, project_folder, tmp_path, monkeypatch):
+    def endless(*args, progress, **options):
+        while True:
+            progress("Exporting masks", 0, 1)
+            time.sleep(0.01)
+
+    user.start(project_folder)
+    monkeypatch.setattr("tagseg_app.transfers.export_masks", endless)
+    user.pick(tmp_path / "masks")
+    user.press("Ctrl+E")
+    user.wait(user.work.status.button.isVisible)
+    user.click(user.work.status.button)
+    user.settle()
+    assert "incomplete" in user.messages
+
+
+@pytest.mark.parametrize(("removed", "shown"), [("01.png", "02.png"), ("02.png", "00.png")])
+def test_reopening_returns_to_the_image_if_it_is_still_there(user, tagged_folder, removed, shown):
+    user.start(tagged_folder.images, settle=False)
+    user.wait(lambda: user.work.document.names)
+    user.press("D", "D")
+    user.window.close()
+    (tagged_folder.images / removed).unlink()
+    user.start(tagged_folder.images, settle=False)
+    user.wait(lambda: user.work.document.names)
+    assert list(user.work.document.selection) == [shown]
 
 
 def test_a_training_error_is_a_banner_that_offers_another_try(user, project_folder, monkeypatch):

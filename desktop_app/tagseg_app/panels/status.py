@@ -1,6 +1,6 @@
 """The foot of the window: the counts, what is running, and whether the work is saved."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QToolButton
 
 from tagseg_app.document import Document
@@ -12,6 +12,8 @@ _POLL_MS = 100
 
 
 class Status(QFrame):
+    export_cancelled = Signal()
+
     def __init__(self, document: Document, learner: Learner) -> None:
         super().__init__()
         self._document, self._learner, self._jobs = document, learner, document.jobs
@@ -63,7 +65,7 @@ class Status(QFrame):
 
     def _cancel_or_resume(self) -> None:
         if self._jobs.task(Lane.EXPORT):
-            self._jobs.cancel(Lane.EXPORT)
+            self.export_cancelled.emit()
         elif self._learner.paused:
             self._learner.resume()
         else:
