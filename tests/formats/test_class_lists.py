@@ -10,6 +10,7 @@ from tagseg.formats import read_class_names
         "background\ncow\ntall grass",
         "\ufeff_background_ \r\n cow\r\ntall  grass\r\n\r\n",
         "id,name,color\n0,Background,#000000\n2,tall grass,#00ff00\n1,cow,#ff0000\n",
+        "color,name,id\n#000000,background,0.0\n#ff0000,cow,1.0\n#00ff00,tall grass,2.0\n",
         "My classes\nID;Name\n0;background\n1;cow\n2;tall grass\n",
     ],
 )

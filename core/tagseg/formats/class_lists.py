@@ -10,7 +10,7 @@ from tagseg.errors import TagSegError
 from tagseg.formats.tables import as_csv, read_rows, read_text, unguarded
 
 CLASS_TABLE = "classes.csv"
-_TABLE_HEADER = re.compile(r'^"?id"? *[,;\t|] *"?name\b', re.I | re.M)
+_TABLE_HEADER = re.compile(r'^(?=(.*[,;\t|])?[ "]*id[ "]*([,;\t|]|$))(.*[,;\t|])?[ "]*name\b', re.I | re.M)
 _NOT_A_NAME = re.compile(r"$|#|\d+ *[,;:=\t]|0 |(class|label|name)(s|es)?$|__ignore__$", re.I)
 
 
@@ -48,10 +48,13 @@ def _from_lines(path: Path, text: str) -> dict[int, str]:
 
 def _from_table(path: Path) -> dict[int, str]:
     rows = read_rows(path, lambda cell: cell.casefold() == "id")
-    header = next((row.line for row in rows if row.cell(0).casefold() == "id"), 0)
+    header = next((row for row in rows if "id" in map(str.casefold, row.cells)), None)
+    headings = [cell.casefold().partition(" ")[0] for cell in header.cells] if header else []
+    if not (header and "name" in headings):
+        raise TagSegError(f"{path}: it is unclear which columns hold the classes. Use the header id,name.")
     names: dict[int, str] = {}
-    for row in (row for row in rows if row.line > header):
-        value, name = row.cell(0), row.cell(1)
+    for row in (row for row in rows if row.line > header.line):
+        value, name = row.cell(headings.index("id")).removesuffix(".0"), row.cell(headings.index("name"))
         if not re.fullmatch(r"\d{1,9}", value) or not name or int(value) in names:
             raise TagSegError(f"{path}, line {row.line}: needs a whole number of its own, then a name.")
         names[int(value)] = unguarded(name)
