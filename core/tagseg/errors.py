@@ -12,6 +12,6 @@ Skip = Callable[[Path, TagSegError], None]
 """Told of each file that a batch leaves out. If it raises, the batch stops."""
 
 
-def stop(path: Path, error: TagSegError) -> None:
+def stop(path: object, error: TagSegError) -> None:
     """The `Skip` that tolerates nothing."""
     raise error

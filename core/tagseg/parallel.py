@@ -1,9 +1,11 @@
 """Work on many images at once, in order, with progress and a way out."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from tagseg.errors import TagSegError
@@ -14,9 +16,30 @@ R = TypeVar("R")
 
 _MAX_WORKERS = 8  # each holds a decoded picture
 
+_lock, _limit, _batches = threading.RLock(), ExitStack(), 0
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so the first batch in sets it and the last one out lifts it."""
+    from threadpoolctl import threadpool_limits
+
+    global _batches
+    with _lock:
+        if not _batches:
+            _limit.enter_context(threadpool_limits(1, "blas"))
+        _batches += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _batches -= 1
+            if not _batches:
+                _limit.close()
 
 
 def each(
@@ -26,15 +49,14 @@ def each(
     stage: str,
     progress: Progress,
     failed: Callable[[T, TagSegError], None],
+    at_once: int = _MAX_WORKERS,
 ) -> Iterator[tuple[T, R]]:
     """(item, result) in the order given. Only a few results are held ahead of the consumer."""
-    from threadpoolctl import threadpool_limits
-
-    workers = min(cores(), _MAX_WORKERS)
+    workers = min(cores(), at_once)
     pool = ThreadPoolExecutor(workers)
     ahead: deque[Future[R]] = deque()
     try:
-        with threadpool_limits(1, "blas"):
+        with _one_blas_thread():
             for done, item in enumerate(items):
                 ahead.extend(pool.submit(work, x) for x in items[done + len(ahead) : done + 2 * workers])
                 future = ahead.popleft()

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from tagseg.errors import TagSegError
 from tagseg.features import WeightsUnavailable, fetch_weights
 from tagseg.project import StoredBank
-from tagseg.segmentation import Bank, Example, Settings, prepare, uncertainty
-from tagseg.workflows.projects import TooFewLabels, current_bank, example
+from tagseg.segmentation import Bank, Example, Settings, TooFewLabels, prepare, uncertainty
+from tagseg.workflows.projects import current_bank, example
 from tagseg_app import preferences
 from tagseg_app.document import Document
 from tagseg_app.jobs import Lane, Task

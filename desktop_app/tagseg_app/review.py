@@ -133,10 +133,10 @@ class Review(QObject):
             self._jobs.cancel(Lane.OVERLAY)
             self._on_prediction(None)
         elif self._learner.can_encode:
-            asked = example(document.root, document.snapshot, document.current)
+            asked, rgb = example(document.root, document.snapshot, document.current), self.rgb
             self._jobs.start(
                 Lane.OVERLAY,
-                lambda task: predict(bank, asked, weights=weights, progress=task.checkpoint),
+                lambda task: predict(bank, asked, rgb=rgb, weights=weights, progress=task.checkpoint),
                 self._on_prediction,
                 document.refused.emit,
             )

@@ -12,10 +12,8 @@ def test_views_cover_every_patch_in_its_place(shape):
 
 
 def test_views_that_disagree_fade_into_each_other():
-    levels = iter(range(100))
-    (found,) = in_views(
-        lambda view: (np.full(view.shape, next(levels), np.float32),), np.zeros((20, 100, 3)), 1
-    )
+    columns = np.indices((20, 100, 3))[1]
+    (found,) = in_views(lambda view: (np.full(view.shape, view.min() // 24, np.float32),), columns, 1)
     assert found.max() == 3
     assert np.abs(np.diff(found, axis=1)).max() < 0.25
 

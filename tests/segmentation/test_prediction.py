@@ -6,6 +6,8 @@ from tagseg.arrays import UNLABELLED
 from tagseg.segmentation import Example, predict, uncertainty
 from tagseg.segmentation.snap import snap
 
+IDS = np.arange(2, dtype=np.uint16)
+
 
 def test_strokes_win_and_spread_before_any_retraining(lab):
     bank, path = lab.train(), lab.paths[10]
@@ -53,7 +55,7 @@ def test_a_thin_line_comes_out_as_thin_as_it_is():
     logits = np.zeros((20, 20, 2), np.float32)
     logits[..., 0] = 2
     logits[:, 10, 1] = 3  # a patch is 10 pixels wide
-    labels, _ = snap(logits, rgb.astype(np.uint8))
+    labels, _ = snap(logits, IDS, rgb.astype(np.uint8))
     assert labels[:, 102:106].all()
     assert labels.sum(axis=1).max() <= 6
 
@@ -64,5 +66,5 @@ def test_a_large_picture_is_snapped_to_the_pixel_without_seams(patches):
     disc = np.hypot(rows - 800, columns - 1000) < 610
     rgb = np.where(disc[..., None], (200, 60, 40), (40, 120, 60)).astype(np.uint8)
     share = np.asarray(Image.fromarray(disc.astype(np.float32)).resize(patches[::-1], Image.Resampling.BOX))
-    labels, _ = snap(np.dstack([4 * (1 - share), 4 * share]), rgb)
+    labels, _ = snap(np.dstack([4 * (1 - share), 4 * share]), IDS, rgb)
     assert np.count_nonzero(labels != disc) < 0.5 * 2 * np.pi * 610

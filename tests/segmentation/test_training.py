@@ -81,10 +81,11 @@ def test_a_corrupt_image_is_reported_once_and_left_out(lab):
     assert lab.iou(bank, 1) > 0.9
 
 
+@pytest.mark.parametrize("value", [UNLABELLED, 0])
 @pytest.mark.parametrize("method", ["default", "paper"])
-def test_labels_that_say_nothing_are_refused(lab, method):
-    blank = lab.labels(np.full((96, 128), UNLABELLED, np.uint16))
-    with pytest.raises(TagSegError, match="Nothing is left to train on"):
+def test_labels_that_say_nothing_are_refused(lab, method, value):
+    blank = lab.labels(np.full((96, 128), value, np.uint16))
+    with pytest.raises(TagSegError, match="No readable image has"):
         lab.train([Example(lab.paths[0], labels=blank)], method=method)
 
 

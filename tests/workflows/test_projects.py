@@ -4,7 +4,7 @@ from PIL import Image
 
 from tagseg.errors import TagSegError
 from tagseg.project import Project, edits, read_project
-from tagseg.segmentation import Settings
+from tagseg.segmentation import Settings, TooFewLabels
 from tagseg.workflows import projects
 
 SHAPE = (96, 128)
@@ -41,7 +41,7 @@ def test_a_missing_image_is_named_and_its_labels_are_kept(project):
 
 
 def test_a_project_without_tags_says_what_to_do(tmp_path):
-    with pytest.raises(projects.TooFewLabels):
+    with pytest.raises(TooFewLabels):
         projects.train_project(tmp_path)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import os
 import threading
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ def cached(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
     folder = cache_folder() / "features"
     digest = hashlib.sha256(repr(key).encode()).hexdigest()
     path = folder / digest[:2] / f"{digest[2:34]}.npz"
-    with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
+    with contextlib.suppress(Exception), path.open("rb") as file:
         arrays = dict(np.load(file))
         with contextlib.suppress(OSError):
             os.utime(path)

@@ -26,6 +26,8 @@ CONTEXT_WIDTH = 384
 """A feature's first entries say what the patch is part of; the rest say how it looks."""
 
 _RECIPE = 1
+_WIDTHS = {"deep": 819, "dct": 627}
+_PLAIN_WIDTHS = {"deep": 384, "dct": 45}
 _LOOK_WEIGHT, _COLOUR_WEIGHT = 0.7, 0.3
 _COLOUR_SCALE = np.array([60, 40, 40, 1.2], np.float32)
 _EDGE_SCALE = np.array([25, 25, 25, 0.7], np.float32)
@@ -54,19 +56,27 @@ class Encoder:
     describe: Callable[[Rgb], tuple[Floats, ...]]
     """From a view to its patches' (look, context), or to one grid that is used as it is."""
 
-    def encode(self, rgb: Rgb) -> Grid:
+    @property
+    def at_once(self) -> int:
+        """How many images to work on together. A large grid fills the cores, and much memory, by itself."""
+        return 8 if self.zoom == "coarse" else 2
+
+    def encode(self, rgb: Rgb, progress: Progress = silent) -> Grid:
         rows, columns = grid_shape(rgb.shape[:2], self.zoom)
         size = (columns * self.patch, rows * self.patch)
         resized = np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BICUBIC, reducing_gap=2))
-        parts, colours = in_views(self.describe, resized, self.patch), patch_colours(resized, rows, columns)
+        parts, colours = (
+            in_views(self.describe, resized, self.patch, progress),
+            patch_colours(resized, rows, columns),
+        )
         features = unit(parts[0] if len(parts) == 1 else _combined(parts[0], parts[1], colours))
         return Grid(features, colours, np.array(rgb.shape[:2]))
 
-    def grid(self, path: Path, rgb: Rgb | None = None) -> Grid:
+    def grid(self, path: Path, rgb: Rgb | None = None, progress: Progress = silent) -> Grid:
         """The file's features, through the cache. Pass `rgb` if it has been read already."""
 
         def compute() -> Arrays:
-            grid = self.encode(to_rgb(read_image(path)) if rgb is None else rgb)
+            grid = self.encode(to_rgb(read_image(path)) if rgb is None else rgb, progress)
             return vars(grid) | {"features": grid.features.astype(np.float16)}
 
         arrays = cached((*self.key, fingerprint(path)), compute)
@@ -92,7 +102,7 @@ def open_encoder(
 
 
 def feature_width(kind: FeatureKind, *, plain: bool) -> int:
-    return {"deep": (819, 384), "dct": (627, 45)}[kind][plain]
+    return (_PLAIN_WIDTHS if plain else _WIDTHS)[kind]
 
 
 def _combined(look: Floats, context: Floats, colours: Floats) -> Floats:

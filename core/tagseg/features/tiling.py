@@ -8,6 +8,9 @@ from typing import Literal
 import numpy as np
 
 from tagseg.arrays import Floats, Rgb
+from tagseg.errors import stop
+from tagseg.parallel import each
+from tagseg.progress import Progress, silent
 
 Zoom = Literal["coarse", "fine", "finest"]
 
@@ -27,16 +30,23 @@ def grid_shape(shape: Iterable[int], zoom: Zoom) -> tuple[int, int]:
     return rows, columns
 
 
-def in_views(describe: Callable[[Rgb], tuple[Floats, ...]], rgb: Rgb, patch: int) -> tuple[Floats, ...]:
+def in_views(
+    describe: Callable[[Rgb], tuple[Floats, ...]], rgb: Rgb, patch: int, progress: Progress = silent
+) -> tuple[Floats, ...]:
     """`describe`'s grids for the whole picture. Views fade into each other, which leaves no seam."""
     rows, columns = rgb.shape[0] // patch, rgb.shape[1] // patch
     if rows * columns <= _ONE_VIEW:
         return describe(rgb)
     sums: list[Floats] = []
     cover = np.zeros((rows, columns, 1), np.float32)
-    for down, across in itertools.product(_spans(rows), _spans(columns)):
-        view = rgb[down.start * patch : down.stop * patch, across.start * patch : across.stop * patch]
-        parts = describe(view)
+
+    def look(spans: tuple[slice, slice]) -> tuple[Floats, ...]:
+        return describe(rgb[tuple(slice(span.start * patch, span.stop * patch) for span in spans)])
+
+    views = list(itertools.product(_spans(rows), _spans(columns)))
+    for (down, across), parts in each(
+        look, views, stage="Computing features", progress=progress, failed=stop
+    ):
         sums = sums or [np.zeros((rows, columns, part.shape[2]), np.float32) for part in parts]
         fade = np.outer(_fade(down), _fade(across))[..., None]
         cover[down, across] += fade

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
 from tagseg.classes import BACKGROUND, LabelClass
@@ -45,6 +46,11 @@ def overlay(rgb: Rgb, mask: Labels, classes: Iterable[LabelClass], opacity: floa
     tinted = rgb.copy()
     tinted[covered] = np.rint((1 - opacity) * rgb[covered] + opacity * palette(classes)[mask[covered]])
     return tinted
+
+
+def resized(plane: Floats, shape: tuple[int, ...]) -> Floats:
+    """A map of values, smoothly, at the height and width that `shape` starts with."""
+    return np.asarray(Image.fromarray(plane).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def _eight_bits(pixels: Pixels) -> NDArray[np.uint8]:

@@ -4,7 +4,7 @@ from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example, PixelLabels
 from tagseg.segmentation.prediction import Prediction, predict, predict_many, uncertainty
 from tagseg.segmentation.settings import Settings
-from tagseg.segmentation.training import missing_supervision, prepare, train_bank
+from tagseg.segmentation.training import TooFewLabels, missing_supervision, prepare, train_bank
 
 __all__ = [
     "Bank",
@@ -12,6 +12,7 @@ __all__ = [
     "PixelLabels",
     "Prediction",
     "Settings",
+    "TooFewLabels",
     "missing_supervision",
     "predict",
     "predict_many",

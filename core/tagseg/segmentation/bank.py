@@ -40,7 +40,7 @@ class Bank:
     """(filters, classes). The paper's method ignores it, and takes the class of the best filter."""
     bias: Floats
     familiar: float
-    """A patch that no filter answers this strongly is unlike anything in training."""
+    """A picture whose patches get weaker answers than this is unlike anything in training."""
 
     @property
     def filter_count(self) -> int:

@@ -64,8 +64,8 @@ class Collection:
     """(images, classes)."""
     painted: PaintedPatches
 
-    def per_image(self, values: Floats) -> Floats:
-        return np.add.reduceat(values, [span.start for span in self.spans])
+    def per_image(self, values: Floats, combine: np.ufunc = np.add) -> Floats:
+        return combine.reduceat(values, [span.start for span in self.spans])
 
 
 def collect(summaries: Sequence[Summary], ids: Sequence[int]) -> Collection:
@@ -98,11 +98,12 @@ def collect(summaries: Sequence[Summary], ids: Sequence[int]) -> Collection:
             )
     patches, shares, weights, owners = (np.concatenate(column) for column in zip(*samples, strict=True))
 
-    areas = np.concatenate([each.areas for each in regions])
+    shares **= 2  # a patch on a boundary leans to its larger part
+
     return Collection(
         vectors=vectors,
         codes=directions @ axes - centre @ axes,
-        areas=areas,
+        areas=np.concatenate([each.areas for each in regions]),
         salience=np.concatenate([each.salience for each in regions]),
         landmarks=np.concatenate([each.landmarks for each in regions]),
         kinship=block_diag([each.kinship for each in regions], "csr"),

@@ -5,28 +5,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagseg.arrays import Flags, Floats
+from tagseg.arrays import Flags, Floats, unit
 from tagseg.features.tiling import grid_shape
 from tagseg.segmentation.collection import Collection, Summary
-from tagseg.segmentation.evidence import weigh_evidence
 
 _WORTHWHILE = 2.5
 """How many times more patches the fine grid must have."""
 _SMALL_STROKE = 4  # patches
-_FAINT_MARGIN = 0.1
+_INDISTINCT = 0.8
 
 
 def needs_fine_detail(
     summaries: Sequence[Summary], ids: Sequence[int], collection: Collection, labels: Floats
 ) -> bool:
     """True if at least half of the classes are small: by their strokes if they have any, or else because
-    they come out as specks or their tags can't be told from the pictures."""
+    they come out as specks or look much like everything else."""
     gains = [
         math.prod(grid_shape(each.regions.shape, "fine")) / each.regions.members.size for each in summaries
     ]
     if np.median(gains) < _WORTHWHILE:
         return False
-    margins, leaders = weigh_evidence(collection).margin, labels.argmax(axis=1)
+    leaders = labels.argmax(axis=1)
     small = []
     for column, class_id in list(enumerate(ids))[1:]:
         tagged = np.flatnonzero(collection.tags[:, column]).tolist()
@@ -38,8 +37,7 @@ def needs_fine_detail(
                 leaders[span][summaries[image].regions.members] == column
                 for image, span in zip(tagged, spans, strict=True)
             ]
-            peak = np.mean([margins[span, column].max() for span in spans])
-            small.append(_are_specks(masks) or bool(margins[:, column].any() and peak < _FAINT_MARGIN))
+            small.append(_are_specks(masks) or _is_indistinct(collection, labels[:, column]))
     return bool(small) and 2 * sum(small) >= len(small)
 
 
@@ -62,3 +60,8 @@ def _are_specks(masks: Sequence[Flags]) -> bool:
 
     solid = sum(np.count_nonzero(binary_opening(mask, np.ones((3, 3)))) for mask in masks)
     return bool(solid <= 0.25 * sum(map(np.count_nonzero, masks)))
+
+
+def _is_indistinct(collection: Collection, shares: Floats) -> bool:
+    inside, outside = unit(np.array([shares, 1 - shares]) * collection.areas @ collection.vectors)
+    return bool(inside @ outside > _INDISTINCT)

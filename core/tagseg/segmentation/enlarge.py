@@ -14,31 +14,45 @@ def enlarge(labels: Labels, leads: Floats, small: Rgb, rgb: Rgb) -> Labels:
     rows, columns = labels.shape
     height, width = rgb.shape[:2]
     full = np.empty((height, width), np.uint16)
-    votes = np.zeros(labels.max() + 1, np.float32)
+    votes = np.zeros(int(labels.max()) + 1, np.float32)
+    tops, lefts = np.arange(rows + 1) * height // rows, np.arange(columns + 1) * width // columns
     for row in range(rows):
-        near_rows = range(max(row - 1, 0), min(row + 2, rows))
         for column in range(columns):
-            near_columns = range(max(column - 1, 0), min(column + 2, columns))
-            own, contested = labels[row, column], False
-            for v in near_rows:
-                for u in near_columns:
-                    contested |= labels[v, u] != own
-            for y in range(row * height // rows, (row + 1) * height // rows):
-                for x in range(column * width // columns, (column + 1) * width // columns):
-                    winner = own
-                    if contested:
-                        at_v, at_u = (y + 0.5) * rows / height - 0.5, (x + 0.5) * columns / width - 0.5
-                        votes[:] = 0
-                        for v in near_rows:
-                            for u in near_columns:
-                                unlike = 0.0
-                                for channel in range(3):
-                                    unlike += (float(rgb[y, x, channel]) - float(small[v, u, channel])) ** 2
-                                closeness = max(0.0, 1.5 - abs(v - at_v)) * max(0.0, 1.5 - abs(u - at_u))
-                                votes[labels[v, u]] += (
-                                    (leads[v, u] + 0.01) * closeness / (1 + unlike / _COLOUR_SPREAD**2)
-                                )
-                                if votes[labels[v, u]] > votes[winner]:
-                                    winner = labels[v, u]
-                    full[y, x] = winner
+            full[tops[row] : tops[row + 1], lefts[column] : lefts[column + 1]] = labels[row, column]
+            top, left = max(row - 1, 0), max(column - 1, 0)
+            near = slice(top, row + 2), slice(left, column + 2)
+            if _is_uniform(labels[near]):
+                continue
+            voters, strengths, colours = labels[near], leads[near], small[near]
+            for y in range(tops[row], tops[row + 1]):
+                for x in range(lefts[column], lefts[column + 1]):
+                    at = (y + 0.5) * rows / height - 0.5 - top, (x + 0.5) * columns / width - 0.5 - left
+                    full[y, x] = _vote(voters, strengths, colours, at, rgb[y, x], votes)
     return full
+
+
+@compiled
+def _is_uniform(labels: Labels) -> bool:
+    differences = 0
+    for v, u in np.ndindex(labels.shape):
+        differences += labels[v, u] != labels[0, 0]
+    return differences == 0
+
+
+@compiled
+def _vote(
+    labels: Labels, leads: Floats, colours: Rgb, at: tuple[float, float], colour: Rgb, votes: Floats
+) -> int:
+    """`votes` is scratch space, which comes and goes as zeros."""
+    winner = labels[0, 0]
+    for v, u in np.ndindex(labels.shape):
+        unlike = 0.0
+        for channel in range(3):
+            unlike += (float(colour[channel]) - float(colours[v, u, channel])) ** 2
+        closeness = max(0.0, 1.5 - abs(v - at[0])) * max(0.0, 1.5 - abs(u - at[1]))
+        votes[labels[v, u]] += (leads[v, u] + 0.01) * closeness / (1 + unlike / _COLOUR_SPREAD**2)
+        if votes[labels[v, u]] > votes[winner]:
+            winner = labels[v, u]
+    for v, u in np.ndindex(labels.shape):
+        votes[labels[v, u]] = 0
+    return int(winner)

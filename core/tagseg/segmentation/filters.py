@@ -14,6 +14,7 @@ from tagseg.solvers.softmax import fit_softmax
 
 _PENALTY = 4e-4
 _MOST_CANDIDATES = 1300
+_STRANGENESS_MARGIN = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,9 @@ def weighted_samples(collection: Collection, labels: Floats) -> Samples:
     unpainted = np.maximum(1 - collection.cover.sum(axis=1), 0)
     targets = np.vstack([labels, painted.targets])
     weights = np.concatenate([sizes / sizes.mean() * unpainted, 2 * painted.weights])
-    weights *= targets @ (weights @ targets + 1) ** -0.2  # a small class counts for a little more
+    # A small class counts for more, the more so where its labels are the user's and not our guesses.
+    favour = 0.2 + 0.25 * weights[len(labels) :].sum() / weights.sum()
+    weights *= targets @ (weights @ targets + 1) ** -favour
     return Samples(
         np.vstack([collection.vectors, painted.vectors]),
         np.vstack([collection.codes, painted.codes]),
@@ -86,9 +89,13 @@ def fit_readout(samples: Samples, filters: Floats) -> tuple[Floats, Floats]:
     return readout, bias
 
 
-def familiarity(samples: Samples, chosen: Indices) -> float:
-    """A response that nearly all samples get from some filter of another image. Below it lies the unknown."""
-    some = slice(None, None, len(samples.images) // 3000 + 1)
-    responses = samples.vectors[some] @ unit(samples.vectors[chosen]).T
-    responses[samples.images[some, None] == samples.images[chosen]] = 0
-    return float(np.quantile(responses.max(axis=1), 0.01))
+def familiarity(collection: Collection, filters: Floats, sources: Indices) -> float:
+    """A response that nearly every region gets from filters of other images. Below it lies the unknown.
+
+    A region's best response is averaged with its whole image's.
+    """
+    levels = []
+    for image, span in list(enumerate(collection.spans))[:: len(collection.spans) // 80 + 1]:
+        best = (collection.vectors[span] @ filters.T * (sources != image)).max(axis=1)
+        levels.append((best + best @ collection.areas[span]) / 2)
+    return float(np.quantile(np.concatenate(levels), 0.005)) - _STRANGENESS_MARGIN

@@ -1,8 +1,11 @@
 """A first label for each region of a tagged image: which tag, and whether a tag at all.
 
 Nobody says whether the pictures have a background. Some people tag all that is in a scene ("cow, grass,
-sky") and most tag one thing ("cow"), so the tags themselves have to tell.
+sky") and most tag one thing ("cow"), so the tags themselves have to tell. Scores are log odds, and their
+weights were cross-validated over many kinds of picture at once.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -12,43 +15,65 @@ from tagseg.segmentation.collection import Collection
 from tagseg.segmentation.evidence import Evidence
 from tagseg.segmentation.tags import NEVER, Claims, share_out
 
+_EFFECT, _MARGIN, _STROKES = 25, 15, 10
 _FORGOTTEN_TAG = 5
-_FIGURE_THRESHOLD = 0.8  # of salience
+
+
+@dataclass(frozen=True, eq=False)
+class _Profile:
+    """What each class is like, over the images that are tagged with it."""
+
+    strength: Floats
+    """The margin of an image's most telling region."""
+    prominence: Floats
+    """The salience of its telling regions: high for a cow, negative for sky."""
 
 
 def first_guess(collection: Collection, claims: Claims, evidence: Evidence) -> tuple[Floats, Floats]:
     """Each region's shares of the classes if it is not background, and the log odds that it is not."""
-    present, salience = claims.present[collection.images], collection.salience
+    present = claims.present[collection.images]
     absent = np.where(claims.known, -_FORGOTTEN_TAG, NEVER)
     absent[0] = NEVER
-    scores = (
-        25 * evidence.effect + 15 * evidence.margin + 10 * evidence.strokes + np.where(present, 0, absent)
-    )
-    shares = share_out(scores, collection, claims) * present.any(axis=1, keepdims=True)
-
-    peaks = np.maximum.reduceat(evidence.margin, [span.start for span in collection.spans])
-    strength = np.maximum(
-        (peaks * claims.present).sum(axis=0) / np.maximum(claims.present.sum(axis=0), 1), 0.05
-    )
-    typical = shares * collection.areas[:, None] * (np.clip(evidence.margin / strength, 0, 1) ** 2 + 0.02)
-    prominence = salience @ typical / (typical.sum(axis=0) + 1e-9)
+    scores = _EFFECT * evidence.effect + _MARGIN * evidence.margin + _STROKES * evidence.strokes
+    scores += np.where(present, 0, absent)
+    tagged = np.asarray(present.any(axis=1))
+    profile = _profile(collection, claims, evidence, share_out(scores, collection, claims) * tagged[:, None])
     # A class that usually stands out takes the parts that stand out here.
-    shares = share_out(scores + 2 * np.outer(salience, prominence), collection, claims)
+    shares = share_out(scores + 2 * np.outer(collection.salience, profile.prominence), collection, claims)
 
-    lacks_ground = _ground_is_untagged(claims, prominence)[collection.images]
-    # "Sky" alone names ground, and a strong margin on flat regions shows that it does.
-    is_figure = 1 - expit(-prominence / 0.1) * expit((strength - 0.2) / 0.04)
-    by_tags = 6 * (evidence.margin - 0.45 * strength + 0.05) * evidence.margin.any(axis=0)
+    lacks_ground = _ground_is_untagged(claims, profile)[collection.images]
     odds = (
-        lacks_ground * 3 * (shares @ is_figure) * (salience - _FIGURE_THRESHOLD)
+        lacks_ground * _odds_by_salience(collection, profile, shares)
         + (1 - lacks_ground)
-        + (shares * (by_tags + evidence.strokes)).sum(axis=1)
+        + (shares * (_odds_by_margin(evidence, profile) + evidence.strokes)).sum(axis=1)
         - evidence.strokes[:, 0]
     )
-    return shares, np.where(present.any(axis=1), odds, NEVER).astype(np.float32)
+    return shares, np.where(tagged, odds, NEVER).astype(np.float32)
 
 
-def _ground_is_untagged(claims: Claims, prominence: Floats) -> Floats:
+def _profile(collection: Collection, claims: Claims, evidence: Evidence, shares: Floats) -> _Profile:
+    peaks = collection.per_image(evidence.margin, np.maximum) * claims.present
+    strength = np.maximum(peaks.sum(axis=0) / np.maximum(claims.present.sum(axis=0), 1), 0.05)
+    telling = shares * collection.areas[:, None] * (np.clip(evidence.margin / strength, 0, 1) ** 2 + 0.02)
+    return _Profile(strength, collection.salience @ telling / (telling.sum(axis=0) + 1e-9))
+
+
+def _odds_by_margin(evidence: Evidence, profile: _Profile) -> Floats:
+    """Even at a little under half of the class's strength; nothing for a class that has no margins."""
+    return np.asarray(6 * (evidence.margin - 0.45 * profile.strength + 0.05) * evidence.margin.any(axis=0))
+
+
+def _odds_by_salience(collection: Collection, profile: _Profile, shares: Floats) -> Floats:
+    # Where a few specks stand far out, the merely unusual is still ground.
+    threshold = np.maximum(0.8, collection.per_image(collection.salience, np.maximum) / 2 - 1.2)
+    # "Sky" alone names ground, which a strong margin on flat regions shows.
+    names_ground = _below(profile.prominence, 0, give=0.1) * _above(profile.strength, 0.2, give=0.04)
+    return np.asarray(
+        3 * (shares @ (1 - names_ground)) * (collection.salience - threshold[collection.images])
+    )
+
+
+def _ground_is_untagged(claims: Claims, profile: _Profile) -> Floats:
     """Per image, from 0 to 1. A tag names ground if it doesn't stand out and is rarely an image's only tag.
 
     If most images have such a tag, the user is describing whole scenes, and the rest are taken to be too.
@@ -57,6 +82,15 @@ def _ground_is_untagged(claims: Claims, prominence: Floats) -> Floats:
     counts, images = present.sum(axis=0), max(1, present.any(axis=1).sum())
     # Other tags beside it, plus how widespread it is; shrunk, since a few images prove little.
     company = ((present.sum(axis=1) - 1) @ present + counts**2 / images) / (counts + 1.5)
-    names_ground = expit((0.25 - prominence) / 0.07) * expit((company - 1.45) / 0.08)
+    names_ground = _below(profile.prominence, 0.25, give=0.07) * _above(company, 1.45, give=0.08)
     has_ground = (present * names_ground).max(axis=1)
-    return np.asarray((1 - has_ground) * expit((0.4 - has_ground.sum() / images) / 0.07))
+    return np.asarray((1 - has_ground) * _below(has_ground.sum() / images, 0.4, give=0.07))
+
+
+def _above(values: Floats, level: float, *, give: float) -> Floats:
+    """A soft `values > level`."""
+    return np.asarray(expit((values - level) / give))
+
+
+def _below(values: Floats, level: float, *, give: float) -> Floats:
+    return _above(-values, -level, give=give)

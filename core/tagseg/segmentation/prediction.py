@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
-from tagseg.arrays import UNLABELLED, Floats, Labels
+from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
 from tagseg.errors import Skip, stop
-from tagseg.images import read_image, to_rgb
+from tagseg.images import read_image, resized, to_rgb
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
@@ -25,39 +26,62 @@ if TYPE_CHECKING:
 class Prediction:
     mask: Labels
     """Snapped to edges. The user's own labels are kept as they are."""
-    patch_mask: Labels
-    """The winner in each patch, at the picture's size."""
-    confidence: Floats
-    """(H, W): the chance that the mask is right at each pixel."""
-    uncertainty: float
-    """The share of the image that is expected to be wrong."""
+    scores: "PatchScores"
+    chances: Floats
+    """The winning class's probability, at a scale that may be smaller than the picture's."""
+    painted: Labels | None
+
+    @cached_property
+    def patch_mask(self) -> Labels:
+        """The winner in each patch, at the picture's size."""
+        return _with_strokes(_by_patch(self.scores, self.mask.shape), self.painted)
+
+    @cached_property
+    def confidence(self) -> Floats:
+        """(H, W): the chance that the mask is right at each pixel."""
+        novelty = resized(self.scores.novelty, self.chances.shape)
+        confidence = resized(_discounted(self.chances, novelty), self.mask.shape)
+        if self.painted is None:
+            return confidence
+        return np.where(self.painted == UNLABELLED, confidence, np.float32(1))
+
+    @property
+    def uncertainty(self) -> float:
+        """The share of the image that is expected to be wrong."""
+        return _doubt(self.scores)
 
 
 def predict(
-    bank: Bank, example: Example, *, weights: Path | None = None, progress: Progress = silent
+    bank: Bank,
+    example: Example,
+    *,
+    rgb: Rgb | None = None,
+    weights: Path | None = None,
+    progress: Progress = silent,
 ) -> Prediction:
-    """The example's tags and strokes count, even those that the bank was not trained on."""
+    """The example's tags and strokes count, even those that the bank was not trained on.
+
+    Pass the picture as `rgb` if it has been read already.
+    """
     from tagseg.segmentation.scores import score_patches
-    from tagseg.segmentation.snap import resized, snap
+    from tagseg.segmentation.snap import snap
 
     encoder = bank.settings.encoder(bank.zoom, weights, progress)
-    rgb = to_rgb(read_image(example.path))
-    painted = example.labels.load() if example.labels else None
-    scores = score_patches(bank, encoder.grid(example.path, rgb), example.tags, painted)
-    progress("Segmenting", 0, 1)
-    winners = Image.fromarray(scores.ids[scores.logits.argmax(axis=2)])
-    patch_mask = np.array(winners.resize(rgb.shape[1::-1], Image.Resampling.NEAREST))
-    if bank.settings.method == "paper":
-        mask, chances = patch_mask.copy(), softmax(scores.logits).max(axis=2)
+    if rgb is None:
+        rgb = to_rgb(read_image(example.path))
+        grid = encoder.grid(example.path, rgb, progress)
     else:
-        columns, chances = snap(scores.logits, rgb)
-        mask = scores.ids[columns]
-    confidence = resized(_calibrated(chances, resized(scores.novelty, chances.shape)), rgb.shape)
-    if painted is not None:
-        known = painted != UNLABELLED
-        mask[known] = patch_mask[known] = painted[known]
-        confidence = np.where(known, np.float32(1), confidence)
-    return Prediction(mask, patch_mask, confidence, _doubt(scores))
+        # The file may have changed since, and the cache must only ever hold what is in it.
+        grid = encoder.grid(example.path, None, progress)
+        if tuple(grid.shape) != rgb.shape[:2]:
+            return predict(bank, example, weights=weights, progress=progress)
+    painted = example.labels.load() if example.labels else None
+    scores = score_patches(bank, grid, example.tags, painted)
+    if bank.settings.method == "paper":
+        mask, chances = _by_patch(scores, rgb.shape), softmax(scores.logits).max(axis=2)
+    else:
+        mask, chances = snap(scores.logits, scores.ids, rgb, progress)
+    return Prediction(_with_strokes(mask, painted), scores, chances, painted)
 
 
 def predict_many(
@@ -70,13 +94,14 @@ def predict_many(
 ) -> Iterator[tuple[Example, Prediction]]:
     """In the order given, on every core."""
     # Opened here, so that missing weights are one error and not one for each image.
-    bank.settings.encoder(bank.zoom, weights, progress)
+    encoder = bank.settings.encoder(bank.zoom, weights, progress)
     return each(
         lambda example: predict(bank, example, weights=weights),
         examples,
         stage="Segmenting",
         progress=progress,
         failed=lambda example, error: skip(example.path, error),
+        at_once=encoder.at_once,
     )
 
 
@@ -88,9 +113,20 @@ def uncertainty(bank: Bank, example: Example, *, weights: Path | None = None) ->
     return _doubt(score_patches(bank, grid, example.tags, example.labels.load() if example.labels else None))
 
 
-def _calibrated(chances: Floats, novelty: Floats) -> Floats:
+def _by_patch(scores: "PatchScores", shape: tuple[int, ...]) -> Labels:
+    winners = Image.fromarray(scores.ids[scores.logits.argmax(axis=2)])
+    return np.array(winners.resize((shape[1], shape[0]), Image.Resampling.NEAREST))
+
+
+def _with_strokes(mask: Labels, painted: Labels | None) -> Labels:
+    if painted is not None:
+        np.copyto(mask, painted, where=painted != UNLABELLED)
+    return mask
+
+
+def _discounted(chances: Floats, novelty: Floats) -> Floats:
     return np.clip(chances, 0, 1) * (1 - 0.6 * novelty)
 
 
 def _doubt(scores: "PatchScores") -> float:
-    return float(1 - _calibrated(softmax(scores.logits).max(axis=2), scores.novelty).mean())
+    return float(1 - _discounted(softmax(scores.logits).max(axis=2), scores.novelty).mean())

@@ -13,7 +13,7 @@ from tagseg.segmentation.paint import patch_cover, sample_patches
 _PAPER_SHARPNESS = 50
 _UNTAGGED_CLASS = 3
 _NO_CLASS = 30
-_NOVELTY_WIDTH = 0.025
+_NOVELTY_WIDTH = 0.02
 _PAINTED_LEAD = 4
 _KERNEL_WIDTH = 0.5
 _MOST_PAINTED = 300
@@ -40,7 +40,10 @@ def score_patches(bank: Bank, grid: Grid, tags: frozenset[int], painted: Labels 
         logits = _PAPER_SHARPNESS * np.column_stack(best)
     else:
         logits = responses @ bank.readout + bank.bias
-    strangeness = (bank.familiar - uniform_filter(responses.max(axis=1).reshape(shape), 3)) / _NOVELTY_WIDTH
+    strongest = uniform_filter(responses.max(axis=1).reshape(shape), 3)
+    # Only a strange picture has strange patches: in a familiar one, a weak answer is often a small object.
+    typical = strongest.mean()
+    strangeness = (bank.familiar - (np.maximum(strongest, typical) + typical) / 2) / _NOVELTY_WIDTH
     logits[:, 0] = np.logaddexp(logits[:, 0], logits.max(axis=1) + strangeness.ravel())
     if tags:
         absent = ~np.isin(ids, [BACKGROUND.id, *tags])

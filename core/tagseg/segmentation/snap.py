@@ -5,8 +5,10 @@ import itertools
 import numpy as np
 from PIL import Image
 
-from tagseg.arrays import Floats, Labels, Rgb
+from tagseg.arrays import Floats, Indices, Labels, Rgb
 from tagseg.features.colour import TO_YCBCR
+from tagseg.images import resized
+from tagseg.progress import Progress, silent
 from tagseg.segmentation.affinity import diffuse
 from tagseg.segmentation.enlarge import enlarge
 from tagseg.solvers.softmax import softmax
@@ -18,8 +20,8 @@ _BLOCK, _MARGIN = 448, 64
 _CELL = 8
 
 
-def snap(logits: Floats, rgb: Rgb) -> tuple[Labels, Floats]:
-    """Each pixel's column of `logits` (rows, columns, classes), and the probability of it.
+def snap(logits: Floats, ids: Labels, rgb: Rgb, progress: Progress = silent) -> tuple[Labels, Floats]:
+    """Each pixel's class, one of `ids`, and its probability, from `logits` (rows, columns, classes).
 
     The probabilities are at the working scale, which may be smaller than the picture's.
     """
@@ -33,20 +35,17 @@ def snap(logits: Floats, rgb: Rgb) -> tuple[Labels, Floats]:
     chances, leads = np.empty((2, height, width), np.float32)
     planes = np.ascontiguousarray(np.log(softmax(logits) + 1e-9).transpose(2, 0, 1))
     for (rows, kept_rows), (columns, kept_columns) in itertools.product(_blocks(height), _blocks(width)):
+        progress("Segmenting", rows.start, height)
         across, down = logits.shape[1] / width, logits.shape[0] / height
         box = (columns.start * across, rows.start * down, columns.stop * across, rows.stop * down)
         contenders, maps = _snap_block(planes, box, small[rows, columns])
         maps = maps[:, kept_rows, kept_columns]
         best = maps.max(axis=0)
         runner_up = np.where(maps < best, maps, 0).max(axis=0)
-        winners[rows, columns][kept_rows, kept_columns] = contenders[maps.argmax(axis=0)]
+        winners[rows, columns][kept_rows, kept_columns] = ids[contenders][maps.argmax(axis=0)]
         chances[rows, columns][kept_rows, kept_columns] = best
         leads[rows, columns][kept_rows, kept_columns] = best - runner_up
     return enlarge(winners, leads, small, rgb) if shrunk else winners, chances
-
-
-def resized(plane: Floats, shape: tuple[int, ...]) -> Floats:
-    return np.asarray(Image.fromarray(plane).resize((shape[1], shape[0]), Image.Resampling.BILINEAR))
 
 
 def _blocks(length: int) -> list[tuple[slice, slice]]:
@@ -60,7 +59,7 @@ def _blocks(length: int) -> list[tuple[slice, slice]]:
     ]
 
 
-def _snap_block(planes: Floats, box: tuple[float, float, float, float], rgb: Rgb) -> tuple[Labels, Floats]:
+def _snap_block(planes: Floats, box: tuple[float, float, float, float], rgb: Rgb) -> tuple[Indices, Floats]:
     """The classes that could win within `box` of the log probabilities, and their maps over `rgb`."""
     from scipy.ndimage import gaussian_filter
 
@@ -74,7 +73,7 @@ def _snap_block(planes: Floats, box: tuple[float, float, float, float], rgb: Rgb
         [Image.fromarray(planes[k]).resize(size, Image.Resampling.BICUBIC, box) for k in contenders]
     )
     if len(contenders) == 1:
-        return contenders.astype(np.uint16), np.minimum(np.exp(prior), 1)
+        return contenders, np.minimum(np.exp(prior), 1)
     colours = np.tensordot(TO_YCBCR, rgb.astype(np.float32), (1, 2))
     smooth = gaussian_filter(colours, (0, 0.8, 0.8), truncate=2.5)
     maps = softmax(prior, axis=0)
@@ -82,7 +81,7 @@ def _snap_block(planes: Floats, box: tuple[float, float, float, float], rgb: Rgb
         maps = softmax(prior - 0.7 * _misfits(maps, smooth), axis=0)
     maps = gaussian_filter(diffuse(maps, colours, rounds=6), (0, 1.5, 1.5), truncate=2.5)
     # The classes left out keep their share, so that the confidence doesn't claim it.
-    return contenders.astype(np.uint16), maps * np.minimum(np.exp(prior).sum(axis=0), 1) ** 0.5
+    return contenders, maps * np.minimum(np.exp(prior).sum(axis=0), 1) ** 0.5
 
 
 def _misfits(maps: Floats, colours: Floats) -> Floats:

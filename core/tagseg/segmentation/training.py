@@ -24,7 +24,12 @@ T = TypeVar("T")
 MOST_EXAMPLES = 1500
 """More would cost memory and teach little, so a balanced sample is taken."""
 _ENOUGH_EXAMPLES = 250
-_NOTHING_LEFT = "Nothing is left to train on: no readable image has a class's tag or stroke."
+_TAG_OR_PAINT = "Tag a few images with the classes that they show, or paint a stroke on each class."
+_NOTHING_LEFT = f"No readable image has a class's tag or stroke. {_TAG_OR_PAINT}"
+
+
+class TooFewLabels(TagSegError):
+    """Its message is the user's next step."""
 
 
 def missing_supervision(examples: Sequence[Example], classes: Sequence[LabelClass]) -> str | None:
@@ -32,7 +37,7 @@ def missing_supervision(examples: Sequence[Example], classes: Sequence[LabelClas
     if not classes:
         return "Name a class: something that you want masks of."
     if not any(example.labels or example.tags - {BACKGROUND.id} for example in examples):
-        return "Tag a few images with the classes that they show, or paint a stroke on each class."
+        return _TAG_OR_PAINT
     return None
 
 
@@ -49,7 +54,9 @@ def prepare(
 
     encoder = settings.encoder(settings.first_zoom, weights, progress)
     work = encoder.grid if settings.method == "paper" else partial(regions_of, encoder=encoder)
-    for _ in each(work, paths, stage="Computing features", progress=progress, failed=skip):
+    for _ in each(
+        work, paths, stage="Computing features", progress=progress, failed=skip, at_once=encoder.at_once
+    ):
         pass
 
 
@@ -64,7 +71,7 @@ def train_bank(
 ) -> Bank:
     """Select each class's prototypes and fit their readout. `classes` leaves out the background."""
     if next_step := missing_supervision(examples, classes):
-        raise TagSegError(next_step)
+        raise TooFewLabels(next_step)
     job = _Training(_worth_reading(examples), (BACKGROUND, *classes), settings, weights, progress, skip)
     return job.as_published() if settings.method == "paper" else job.by_default(settings.first_zoom)
 
@@ -119,8 +126,8 @@ class _Training:
 
         summaries = self._read(summarise, zoom)
         collection = collect(summaries, self.ids)
-        if not (collection.tags[:, 1:].any() or collection.cover.any()):
-            raise TagSegError(_NOTHING_LEFT)
+        if not (collection.tags[:, 1:].any() or collection.cover[:, 1:].any()):
+            raise TooFewLabels(_NOTHING_LEFT)
         labels = label_regions(collection, self.progress)
         may_zoom = (self.settings.detail, zoom) == ("auto", "coarse")
         if may_zoom and needs_fine_detail(summaries, self.ids, collection, labels):
@@ -129,7 +136,7 @@ class _Training:
         chosen = filters.select_filters(samples, self.settings.solver, self.progress)
         prototypes, owners = unit(samples.vectors[chosen]), samples.targets[chosen].argmax(axis=1)
         readout, bias = filters.fit_readout(samples, prototypes)
-        familiar = filters.familiarity(samples, chosen)
+        familiar = filters.familiarity(collection, prototypes, samples.images[chosen])
         return Bank(self.classes, self.settings, zoom, prototypes, owners, readout, bias, familiar)
 
     def as_published(self) -> Bank:
@@ -138,7 +145,7 @@ class _Training:
         zoom = self.settings.first_zoom
         survivors = self._read(partial(survivors_of, settings=self.settings), zoom)
         if not any(class_id in image for image in survivors for class_id in self.ids[1:]):
-            raise TagSegError(_NOTHING_LEFT)
+            raise TooFewLabels(_NOTHING_LEFT)
         prototypes, owners = paper_filters(survivors, self.ids, self.settings, self.progress)
         identity = np.eye(len(self.classes), dtype=np.float32)
         return Bank(
@@ -155,9 +162,10 @@ class _Training:
                 stage="Computing features",
                 progress=self.progress,
                 failed=lambda example, error: self.skip(example.path, error),
+                at_once=encoder.at_once,
             )
         )
         if not read:
-            raise TagSegError(_NOTHING_LEFT)
+            raise TooFewLabels(_NOTHING_LEFT)
         self.examples = [example for example, _ in read]
         return [summary for _, summary in read]

@@ -16,7 +16,7 @@ from tagseg.formats import MaskFolder
 from tagseg.images import find_images, fingerprint, read_image, relative_name
 from tagseg.progress import Progress, silent
 from tagseg.project import Project, Snapshot, StoredBank, TiledLabels, edits, read_project
-from tagseg.segmentation import Bank, Settings, missing_supervision, predict_many, train_bank
+from tagseg.segmentation import Bank, Settings, predict_many, train_bank
 from tagseg.segmentation.examples import Example, PixelLabels
 
 
@@ -43,10 +43,6 @@ def example(root: Path, snapshot: Snapshot, name: str) -> Example:
     return Example(path, tags, pixels)
 
 
-class TooFewLabels(TagSegError):
-    """Its message is the user's next step."""
-
-
 def train_snapshot(
     root: Path,
     snapshot: Snapshot,
@@ -58,8 +54,6 @@ def train_snapshot(
     """Train on the images that are still there."""
     examples = [example(root, snapshot, name) for name in image_names(root)]
     classes = list(snapshot.classes.values())
-    if next_step := missing_supervision(examples, classes):
-        raise TooFewLabels(next_step)
     return train_bank(examples, classes, snapshot.settings, weights=weights, progress=progress, skip=skip)
 
 
