@@ -9,6 +9,7 @@ Floats = NDArray[np.floating[Any]]
 """Single precision, unless said otherwise."""
 Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Arrays = dict[str, NDArray[Any]]
 
 Rgb = NDArray[np.uint8]
 """(H, W, 3), as shown on screen."""

@@ -54,7 +54,7 @@ class Learner(QObject):
         if stored := document.snapshot.bank:
             # A bank that cannot be read is no loss: training makes another.
             self._jobs.start(
-                Lane.MODEL, lambda _: Bank.from_bytes(stored.data), self._adopt, lambda _: self._advance()
+                Lane.MODEL, lambda _: Bank.load(stored.data), self._adopt, lambda _: self._advance()
             )
 
     @property

@@ -47,7 +47,7 @@ def test_a_cut_or_scrambled_file_is_never_misread(lab):
             data[:position] + bytes([data[position] ^ 255]) + data[position + 1 :],
         ):
             try:
-                survivor = Bank.from_bytes(damaged)
+                survivor = Bank.load(damaged)
             except TagSegError:
                 continue
             assert survivor.to_bytes() == data  # the byte was one that the archive ignores

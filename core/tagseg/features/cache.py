@@ -6,15 +6,12 @@ import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tagseg.arrays import Arrays
 from tagseg.errors import TagSegError
 from tagseg.files import cache_folder, replacing
-
-Arrays = dict[str, NDArray[Any]]
 
 BUDGET = 8 << 30
 

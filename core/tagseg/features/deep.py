@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from tagseg.arrays import Floats, Rgb
-from tagseg.features.cache import Arrays, cached
+from tagseg.arrays import Arrays, Floats, Rgb
+from tagseg.features.cache import cached
 from tagseg.features.weights import SHA256, fetch_weights, named_folder
 from tagseg.progress import Progress, silent
 

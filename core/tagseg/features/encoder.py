@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
-from tagseg.arrays import Floats, Indices, Rgb, unit
+from tagseg.arrays import Arrays, Floats, Indices, Rgb, unit
 from tagseg.features import dct, deep
-from tagseg.features.cache import Arrays, cached
+from tagseg.features.cache import cached
 from tagseg.features.colour import contrasts, embed, patch_colours
 from tagseg.features.tiling import Zoom, grid_shape, in_views
 from tagseg.features.weights import SHA256

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tagseg.arrays import UNLABELLED, Floats, Indices, Labels
+from tagseg.arrays import UNLABELLED, Arrays, Floats, Indices, Labels
 from tagseg.features import Encoder
-from tagseg.features.cache import Arrays, cached
+from tagseg.features.cache import cached
 from tagseg.images import fingerprint
 from tagseg.jit import compiled
 from tagseg.segmentation.examples import PixelLabels

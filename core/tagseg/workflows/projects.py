@@ -86,7 +86,7 @@ def current_bank(
     lesson = _lesson(root, snapshot)
     if snapshot.bank and snapshot.bank.lesson == lesson:
         with suppress(TagSegError):  # it can be made again
-            return Bank.from_bytes(snapshot.bank.data), snapshot.bank
+            return Bank.load(snapshot.bank.data), snapshot.bank
     bank = train_snapshot(root, snapshot, weights=weights, progress=progress, skip=skip)
     return bank, StoredBank(bank.to_bytes(), lesson)
 

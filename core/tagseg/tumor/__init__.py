@@ -1,0 +1,1 @@
+"""Tumor masks on MR scans, from kernel sparse codes."""
