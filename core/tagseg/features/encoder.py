@@ -14,7 +14,7 @@ from tagseg.features.cache import cached
 from tagseg.features.colour import contrasts, embed, patch_colours
 from tagseg.features.tiling import Zoom, grid_shape, in_views
 from tagseg.features.weights import SHA256
-from tagseg.images import fingerprint, read_image, to_rgb
+from tagseg.images import Source, content_key, read_rgb
 from tagseg.progress import Progress, silent
 
 FeatureKind = Literal["deep", "dct"]
@@ -72,14 +72,14 @@ class Encoder:
         features = unit(parts[0] if len(parts) == 1 else _combined(parts[0], parts[1], colours))
         return Grid(features, colours, np.array(rgb.shape[:2]))
 
-    def grid(self, path: Path, rgb: Rgb | None = None, progress: Progress = silent) -> Grid:
-        """The file's features, through the cache. Pass `rgb` if it has been read already."""
+    def grid(self, source: Source, rgb: Rgb | None = None, progress: Progress = silent) -> Grid:
+        """A picture's or a slice's features, through the cache. Pass `rgb` if it has been read already."""
 
         def compute() -> Arrays:
-            grid = self.encode(to_rgb(read_image(path)) if rgb is None else rgb, progress)
+            grid = self.encode(read_rgb(source) if rgb is None else rgb, progress)
             return vars(grid) | {"features": grid.features.astype(np.float16)}
 
-        arrays = cached((*self.key, fingerprint(path)), compute)
+        arrays = cached((*self.key, content_key(source)), compute)
         return Grid(arrays["features"].astype(np.float32), arrays["colours"], arrays["shape"])
 
 

@@ -16,20 +16,57 @@ _WINDOW = (0.1, 99.9)  # percentiles, so that a hot pixel doesn't set the scale
 _FEW_LEVELS = 64
 _SAMPLE_SIZE = 250_000
 _LIGHT_INK = 200
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def to_rgb(picture: Picture) -> Rgb:
     """What the screen shows and the encoders see.
 
     A picture looks the same at 8, 12 or 16 bits and as floats from 0 to 1. Deep data that would be
-    crushed to a few levels on that scale is stretched between its percentiles instead.
+    crushed to a few levels on that scale is stretched between its percentiles instead. A volume is
+    shown by its middle slice.
     """
+    if geometry := picture.geometry:
+        middle = windowed(
+            geometry.slices(picture.pixels)[geometry.slice_count // 2], window_of(picture.pixels)
+        )
+        view = next(view for view in geometry.views if view.axis == geometry.slice_axis)
+        return np.ascontiguousarray(view.shown(middle))
     pixels = np.atleast_3d(picture.pixels)
     light = pixels[..., :-1] if picture.has_alpha else pixels
     shown = _eight_bits(light) if light.shape[2] in (1, 3) else _composite(light)
     if picture.has_alpha:
         shown = _flatten(shown, pixels[..., -1:])
     return np.repeat(shown, 3, axis=2) if shown.shape[2] == 1 else np.ascontiguousarray(shown)
+
+
+def to_grey(picture: Picture) -> Floats:
+    """One finite value for each pixel or voxel. Grey data keeps its own scale."""
+    if picture.pixels.shape == picture.shape:
+        return _finite(picture.pixels).astype(np.float32)
+    if picture.has_alpha or picture.pixels.shape[2] != 3:
+        return np.asarray(to_rgb(picture) @ _LUMA)
+    return np.asarray(_finite(picture.pixels).astype(np.float32) @ _LUMA)
+
+
+def window_of(voxels: Pixels) -> tuple[float, float]:
+    """The values to show as black and as white, whatever the scan's scale."""
+    step = max(1, round((voxels.size / _SAMPLE_SIZE) ** (1 / 3)))
+    sample = _finite(voxels[::step, ::step, ::step]).astype(np.float64)
+    if sample.min() == sample.max():
+        sample = _finite(voxels)
+    # Most of a scan is air, which would leave an enhancing tumor among the few values that are clipped.
+    body = sample[sample > sample.min()]
+    if not body.size:
+        return float(sample.min()), float(sample.min()) + 1
+    low, high = float(np.percentile(sample, _WINDOW[0])), float(np.percentile(body, _WINDOW[1]))
+    return (low if low < high else float(sample.min())), high
+
+
+def windowed(plane: Pixels, window: tuple[float, float]) -> Rgb:
+    low, high = window
+    levels = np.subtract(plane, low, dtype=np.float32) * np.float32(255 / (high - low))
+    return np.repeat(_rounded(np.nan_to_num(levels, posinf=0))[..., None], 3, axis=2)
 
 
 def palette(classes: Iterable[LabelClass]) -> NDArray[np.uint8]:

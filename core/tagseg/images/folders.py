@@ -8,12 +8,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tagseg.errors import TagSegError
+from tagseg.images.signatures import DICOM_SUFFIXES, container_of, unpacked_head
 
 MASK_MARK = "TagSeg mask"
-"""A text chunk at the start of each mask that we write, which keeps it from being taken for an image."""
+"""Text in the header of each mask that we write, which keeps it from being taken for an image."""
 
 _READABLE = (".avif", ".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
-_EXPLAINED = (".dcm", ".heic", ".heif", ".nii", ".nii.gz")  # listed so that the reader can say why not
+NIFTI_SUFFIXES = (".nii", ".nii.gz")
+_EXPLAINED = (".heic", ".heif")  # listed so that the reader can say why not
+_MASK_SUFFIXES = (".png", ".tif", ".dcm", *NIFTI_SUFFIXES)
 _LITTER = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 
 
@@ -21,7 +24,7 @@ def find_images(root: Path, *, masks: bool = False) -> list[Path]:
     """The file `root`, or the images beneath it, with `2.jpg` before `10.jpg`.
 
     Hidden files and what operating systems leave behind are ignored, as are TagSeg's own masks unless
-    `masks` asks for them.
+    `masks` asks for them. A DICOM series is listed once, by its first file.
     """
     if root.is_file():
         return [root]
@@ -38,27 +41,34 @@ def relative_name(path: Path, root: Path) -> str:
 
 
 def is_image_name(name: str) -> bool:
-    return name.lower().endswith(_READABLE + _EXPLAINED)
+    return name.lower().endswith(_READABLE + NIFTI_SUFFIXES + DICOM_SUFFIXES + _EXPLAINED)
 
 
 def is_mask(path: Path) -> bool:
     """Whether TagSeg wrote this file as a mask."""
-    if path.suffix.lower() != ".png":
-        return False
-    try:
-        with path.open("rb") as file:
-            return MASK_MARK.encode() in file.read(96)
-    except OSError:
-        return False
+    return path.name.lower().endswith(_MASK_SUFFIXES) and MASK_MARK.encode() in unpacked_head(path)
+
+
+def files_of(path: Path) -> list[Path]:
+    """The files that hold the image: all of its series, if it is DICOM."""
+    if not _is_dicom(path):
+        return [path]
+    from tagseg.images.series import series_of
+
+    return [each.path for each in series_of(path)]
 
 
 def fingerprint(path: Path) -> str:
-    """A digest of the file's content, which is read again only when its size or time has changed."""
+    """A digest of the image's content. A file is read again only when its size or time has changed."""
     try:
-        status = path.stat()
-        return _digest(path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        digests = []
+        for file in files_of(path):
+            status = file.stat()
+            digests.append(_digest(file.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     except OSError as error:
         raise TagSegError(f"{path}: cannot be opened ({error.strerror}).") from error
+    whole = "".join(sorted(set(digests)))
+    return whole if whole == digests[0] else hashlib.sha256(whole.encode()).hexdigest()[:32]
 
 
 @functools.lru_cache(maxsize=1 << 17)
@@ -75,9 +85,26 @@ def _walk(root: Path) -> Iterator[Path]:
         subfolders[:] = [
             sub for sub in subfolders if not sub.startswith(_LITTER) and (folder / sub).resolve() not in above
         ]
-        for file in files:
-            if is_image_name(file) and not file.startswith("."):
-                yield folder / file
+        yield from _entries([folder / file for file in files if not file.startswith(".")])
+
+
+def _entries(files: list[Path]) -> Iterator[Path]:
+    dicoms = {path for path in files if _is_dicom(path)}
+    yield from (path for path in files if path not in dicoms and is_image_name(path.name))
+    for path in sorted(dicoms, key=_natural):
+        if path in dicoms:
+            from tagseg.images.series import series_of
+
+            series = series_of(path)
+            dicoms -= {each.path for each in series}
+            if series[0].is_image:
+                yield path
+
+
+def _is_dicom(path: Path) -> bool:
+    """Scanners give their files any extension, or none."""
+    is_named_otherwise = path.name.lower().endswith(_READABLE + NIFTI_SUFFIXES)
+    return not is_named_otherwise and path.is_file() and container_of(path) == "dicom"
 
 
 def _natural(path: Path) -> tuple[list[list[str | int]], str]:

@@ -1,23 +1,37 @@
 """What every decoder returns."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tagseg.images.geometry import Geometry
+
 Pixels = NDArray[Any]
 
 MAX_PIXELS = 250_000_000
 """Width times height. A file may hold four values for each of these, however it splits them in channels."""
+MAX_VOXELS = 500_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     pixels: Pixels
-    """(H, W) or (H, W, C): upright, at the file's own depth, contiguous and in native byte order."""
+    """(H, W) or (H, W, C): upright, at the file's own depth, contiguous and in native byte order.
+
+    A volume has three axes, as stored: (i, j, k) for NIfTI, (slice, row, column) for DICOM and TIFF.
+    """
     has_alpha: bool = False
     """Whether the last channel is opacity rather than a measurement."""
+    geometry: Geometry | None = None
+    """Set for a volume, and only for a volume."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of its mask."""
+        return self.pixels.shape if self.geometry else self.pixels.shape[:2]
 
 
 class Unusable(Exception):
@@ -30,6 +44,16 @@ def check_size(height: int, width: int, channels: int) -> None:
         raise Unusable(
             f"{width} x {height} pixels{depth} is above the limit of {MAX_PIXELS // 10**6} megapixels. "
             "Scale it down, or cut it into tiles."
+        )
+
+
+def check_voxels(shape: tuple[int, ...]) -> None:
+    size = " x ".join(map(str, shape))
+    if min(shape) < 1:
+        raise Unusable(f"is empty ({size} voxels). Replace it with a sound copy, or remove it.")
+    if math.prod(shape) > MAX_VOXELS:
+        raise Unusable(
+            f"{size} voxels is above the limit of {MAX_VOXELS // 10**6} million. Crop it, or scale it down."
         )
 
 

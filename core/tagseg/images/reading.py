@@ -1,5 +1,7 @@
 """The one reader. It goes by a file's content, never by its name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,64 +10,118 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from tagseg.arrays import Rgb
 from tagseg.errors import TagSegError
 from tagseg.images.display import to_rgb
+from tagseg.images.geometry import Geometry
 from tagseg.images.picture import Picture, Pixels, Unusable, check_size, upright
+from tagseg.images.signatures import container_of
 
 Image.MAX_IMAGE_PIXELS = None  # check_size is the one limit, and it names itself
 
+FORMATS = "JPEG, PNG, BMP, GIF, WebP, AVIF, TIFF, NIfTI or DICOM"
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "AVIF")
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _PNG_DEPTH = 24  # its offset in the file
 
 
 def read_image(path: str | Path, *, indices: bool = False) -> Picture:
-    """Decode a JPEG, PNG, BMP, GIF, WebP, AVIF or TIFF file, or raise a `TagSegError` that says why not.
+    """Decode a picture or a volume, or raise a `TagSegError` that says why not.
 
+    Any file of a DICOM series gives the whole series.
     A palette is looked up, unless `indices` asks for the stored numbers, as a label image needs.
     """
     return _read(Path(path), indices=indices)
 
 
 def read_thumbnail(path: Path, size: int) -> Rgb:
-    """The picture, scaled down to fit a square of `size` pixels."""
+    """The picture, or a volume's middle slice, scaled down to fit a square of `size` pixels."""
     thumbnail = Image.fromarray(to_rgb(_read(path, draft=size)))
     thumbnail.thumbnail((size, size))
     return np.array(thumbnail)
 
 
+def read_geometry(path: Path) -> Geometry | None:
+    """`read_image(path).geometry`, from the headers alone."""
+    with _explained(path):
+        match container_of(path):
+            case "dicom":
+                from tagseg.images.dicom import dicom_geometry
+
+                return dicom_geometry(path)
+            case "nifti":
+                from tagseg.images.nifti import nifti_geometry
+
+                return nifti_geometry(path)
+            case "tiff":
+                from tagseg.images.tiff import tiff_geometry
+
+                return tiff_geometry(path)
+    return None
+
+
+def is_volume(path: Path) -> bool:
+    """From the headers alone. A file that can't be used is not one; reading it will say why."""
+    try:
+        return read_geometry(path) is not None
+    except TagSegError:
+        return False
+
+
 def _read(path: Path, *, indices: bool = False, draft: int | None = None) -> Picture:
+    with _explained(path):
+        match container_of(path):
+            case "dicom":
+                from tagseg.images.dicom import read_dicom
+
+                return read_dicom(path)
+            case "nifti":
+                from tagseg.images.nifti import read_nifti
+
+                return read_nifti(path)
+            case "tiff":
+                from tagseg.images.tiff import read_tiff
+
+                return read_tiff(path, indices=indices)
+        return _read_with_pillow(path, indices=indices, draft=draft)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Unusable as error:
+        raise TagSegError(f"{path}: {error}") from None
+    except MemoryError:
+        raise TagSegError(
+            f"{path}: does not fit in memory. Close other programs, or scale it down."
+        ) from None
+    except Exception as error:  # decoders meet damage with every kind of exception
+        cause = str(error).partition("\n")[0]
+        raise TagSegError(
+            f"{path}: is damaged or cut short ({cause}). Replace it with a sound copy, or remove it."
+        ) from error
+
+
+def _read_with_pillow(path: Path, *, indices: bool, draft: int | None) -> Picture:
     try:
         with path.open("rb") as file:
             header = file.read(132)
     except OSError as error:
-        raise TagSegError(f"{path}: cannot be opened ({error.strerror}).") from error
+        raise Unusable(f"cannot be opened ({error.strerror}).") from error
     try:
-        if header.startswith(_TIFF_SIGNATURES):
-            from tagseg.images.tiff import read_tiff
-
-            return read_tiff(path, indices=indices)
-        with Image.open(path, formats=_PILLOW_FORMATS) as image:
-            if draft:
-                image.draft(None, (draft, draft))
-            check_size(image.height, image.width, len(image.getbands()))
-            if image.format != "MPO" and getattr(image, "is_animated", False):  # MPO: a photo with previews
-                raise Unusable(
-                    "is an animation, and TagSeg reads single pictures. Save each frame as a file."
-                )
-            if image.format == "PNG" and header[_PNG_DEPTH] == 16:
-                pixels = _deep_png(path)
-            else:
-                pixels = np.array(_plain(image, indices=indices))
-            has_alpha = pixels.ndim == 3 and pixels.shape[2] != 3
-            return upright(pixels, image.getexif().get(ExifTags.Base.Orientation), has_alpha=has_alpha)
-    except Unusable as error:
-        raise TagSegError(f"{path}: {error}") from None
+        image = Image.open(path, formats=_PILLOW_FORMATS)
     except UnidentifiedImageError:
-        raise TagSegError(f"{path}: {_why_unknown(path, header)}") from None
-    except Exception as error:  # decoders meet damage with every kind of exception
-        raise TagSegError(
-            f"{path}: is damaged or cut short ({error}). Replace it with a sound copy, or remove it."
-        ) from error
+        raise Unusable(_why_unknown(header)) from None
+    with image:
+        if draft:
+            image.draft(None, (draft, draft))
+        check_size(image.height, image.width, len(image.getbands()))
+        if image.format != "MPO" and getattr(image, "is_animated", False):  # MPO: a photo with previews
+            raise Unusable("is an animation, and TagSeg reads single pictures. Save each frame as a file.")
+        if image.format == "PNG" and header[_PNG_DEPTH] == 16:
+            pixels = _deep_png(path)
+        else:
+            pixels = np.array(_plain(image, indices=indices))
+        has_alpha = pixels.ndim == 3 and pixels.shape[2] != 3
+        return upright(pixels, image.getexif().get(ExifTags.Base.Orientation), has_alpha=has_alpha)
 
 
 def _deep_png(path: Path) -> Pixels:
@@ -85,11 +141,9 @@ def _plain(image: Image.Image, *, indices: bool) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-def _why_unknown(path: Path, header: bytes) -> str:
+def _why_unknown(header: bytes) -> str:
     if not header:
         return "is empty (0 bytes). Replace it with a sound copy, or remove it."
     if header[4:8] == b"ftyp" and any(brand in header for brand in _HEIC_BRANDS):
         return "is a HEIC photo, which TagSeg cannot decode. Convert it to JPEG."
-    if header[128:] == b"DICM" or ".nii" in path.suffixes:
-        return "is a medical scan, and TagSeg reads single pictures. Save its slices as PNG or TIFF."
-    return "is damaged, or is not a JPEG, PNG, BMP, GIF, WebP, AVIF or TIFF picture. Replace or remove it."
+    return f"is damaged, or is not a {FORMATS} file. Replace or remove it."

@@ -1,29 +1,35 @@
 """TIFF, read by its axes and photometric tag: the array's shape alone takes three slices for RGB."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
 import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
-from tagseg.images.picture import Picture, Pixels, Unusable, check_size, upright
+from tagseg.images.geometry import Geometry
+from tagseg.images.picture import Picture, Pixels, Unusable, check_size, check_voxels, upright
 
 _ORIENTATION = 274
 _PICTURE_AXES = "YXCS"  # rows, columns, channels, samples
 _ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
+_MILLIMETRES = {"nm": 1e-6, "mm": 1.0, "cm": 10.0, "m": 1e3} | dict.fromkeys(
+    ("um", "\N{MICRO SIGN}m", "\N{GREEK SMALL LETTER MU}m", r"\u00B5m", "micron", "microns"), 1e-3
+)
+
+
+def tiff_geometry(path: Path) -> Geometry | None:
+    with tifffile.TiffFile(path) as file:
+        return _geometry(file)
 
 
 def read_tiff(path: Path, *, indices: bool) -> Picture:
     with tifffile.TiffFile(path) as file:
-        series, *others = file.series
-        page, sizes = series.keyframe, list(zip(series.axes, series.shape, strict=True))
-        planes = math.prod(size for axis, size in sizes if axis not in _PICTURE_AXES)
-        if planes > 1 or any(not other.keyframe.is_reduced for other in others):
-            raise Unusable(
-                f"is a stack of {max(planes, len(file.pages))} pages, and TagSeg reads single pictures. "
-                "Save each page as a file."
-            )
+        if geometry := _geometry(file):
+            return Picture(_voxels(file, indices=indices), geometry=geometry)
+        series = file.series[0]
+        page = series.keyframe
         height, width = page.imagelength, page.imagewidth
         check_size(height, width, series.size // (height * width))
         front = [series.axes.index(axis) for axis in "YX"]
@@ -34,6 +40,62 @@ def read_tiff(path: Path, *, indices: bool) -> Picture:
             page.tags.valueof(_ORIENTATION),
             has_alpha=len(page.extrasamples) == 1 and page.extrasamples[0] in _ALPHAS,
         )
+
+
+def _parts(file: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
+    """Pages that were appended one by one each count as a series. Previews are left out."""
+    first, *others = file.series
+    return [first, *(other for other in others if not other.keyframe.is_reduced)]
+
+
+def _geometry(file: tifffile.TiffFile) -> Geometry | None:
+    first, *others = _parts(file)
+    sizes = list(zip(first.axes, first.shape, strict=True))
+    depths = [size for axis, size in sizes if axis not in _PICTURE_AXES and size > 1]
+    if not (depths or others):
+        return None
+    if any((other.shape, other.dtype) != (first.shape, first.dtype) for other in others):
+        raise Unusable("is a stack of pages that differ in size or depth. Save each page as a file.")
+    if len(depths) + bool(others) > 1 or any(axis in "CS" and size > 1 for axis, size in sizes):
+        raise Unusable(
+            "is a stack with colours, channels or time points, and TagSeg reads grey volumes. "
+            "Save one channel at one time, or each page as a file."
+        )
+    page = first.keyframe
+    shape = (math.prod(depths) * (1 + len(others)), page.imagelength, page.imagewidth)
+    check_voxels(shape)
+    order = (0, 2, 1) if page.tags.valueof(_ORIENTATION) in (5, 6, 7, 8) else (0, 1, 2)
+    shape, spacing = tuple(shape[axis] for axis in order), _spacing(file)
+    if all(0 < step < math.inf for step in spacing):
+        return Geometry(shape, tuple(spacing[axis] for axis in order), is_measured=True)
+    return Geometry(shape)
+
+
+def _spacing(file: tifffile.TiffFile) -> list[float]:
+    """In millimetres, as ImageJ or OME record it; 0 where they don't."""
+    if imagej := file.imagej_metadata:
+        x, y = file.pages.first.resolution
+        steps = {
+            "zunit": imagej.get("spacing", "slices" in imagej),
+            "yunit": y and 1 / y,
+            "unit": x and 1 / x,
+        }
+        return [
+            float(step) * _MILLIMETRES.get(imagej.get(unit, imagej.get("unit", "")), 0)
+            for unit, step in steps.items()
+        ]
+    ome = dict(re.findall(r'PhysicalSize(\w+)="([^"]+)"', file.ome_metadata or ""))
+    return [float(ome.get(axis, 0)) * _MILLIMETRES.get(ome.get(f"{axis}Unit", "um"), 0) for axis in "ZYX"]
+
+
+def _voxels(file: tifffile.TiffFile, *, indices: bool) -> Pixels:
+    page = file.series[0].keyframe
+    stored = np.concatenate([part.asarray().reshape(-1, page.imagewidth, 1) for part in _parts(file)])
+    # A stack's palette only tints its measurements.
+    light = _as_light(stored, page, indices=indices or page.photometric == PHOTOMETRIC.PALETTE)
+    planes = light.reshape(-1, page.imagelength, page.imagewidth)
+    orientation = page.tags.valueof(_ORIENTATION)
+    return np.stack([upright(plane, orientation, has_alpha=False).pixels for plane in planes])
 
 
 def _as_light(pixels: Pixels, page: tifffile.TiffPage, *, indices: bool) -> Pixels:

@@ -5,6 +5,7 @@ from tagseg.segmentation.examples import Example, PixelLabels
 from tagseg.segmentation.prediction import Prediction, predict, predict_many, uncertainty
 from tagseg.segmentation.settings import Settings
 from tagseg.segmentation.training import TooFewLabels, missing_supervision, prepare, train_bank
+from tagseg.segmentation.volumes import every_slice
 
 __all__ = [
     "Bank",
@@ -13,6 +14,7 @@ __all__ = [
     "Prediction",
     "Settings",
     "TooFewLabels",
+    "every_slice",
     "missing_supervision",
     "predict",
     "predict_many",

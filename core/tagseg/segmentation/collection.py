@@ -28,8 +28,8 @@ class Summary:
 
 
 def summarise(example: Example, encoder: Encoder) -> Summary:
-    paint = paint_of(example.path, example.labels, encoder) if example.labels else None
-    return Summary(example.tags, regions_of(example.path, encoder), paint)
+    paint = paint_of(example.source, example.labels, encoder) if example.labels else None
+    return Summary(example.tags, regions_of(example.source, encoder), paint)
 
 
 @dataclass(frozen=True, eq=False)

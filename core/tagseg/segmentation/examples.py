@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tagseg.arrays import Labels
+from tagseg.images import Slice, Source
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,9 @@ class Example:
     tags: frozenset[int] = frozenset()
     """Class ids. Empty is untagged, which says nothing; background alone says that no class is there."""
     labels: PixelLabels | None = None
+    slice: int | None = None
+    """Along a volume's slice axis; the tags and labels are then that slice's. None is the whole image."""
+
+    @property
+    def source(self) -> Source:
+        return self.path if self.slice is None else Slice(self.path, self.slice)

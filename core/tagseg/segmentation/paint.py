@@ -1,14 +1,13 @@
 """The user's pixel labels, carried over to patches and regions."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from tagseg.arrays import UNLABELLED, Arrays, Floats, Indices, Labels
 from tagseg.features import Encoder
 from tagseg.features.cache import cached
-from tagseg.images import fingerprint
+from tagseg.images import Source, content_key
 from tagseg.jit import compiled
 from tagseg.segmentation.examples import PixelLabels
 
@@ -32,15 +31,15 @@ class Paint:
     """What each of the sample stands for, which undoes the favour."""
 
 
-def paint_of(path: Path, labels: PixelLabels, encoder: Encoder) -> Paint:
+def paint_of(source: Source, labels: PixelLabels, encoder: Encoder) -> Paint:
     def compute() -> Arrays:
-        grid = encoder.grid(path)
+        grid = encoder.grid(source)
         ids, cover = patch_cover(labels.load(), *grid.features.shape[:2])
         sample, weights = sample_patches(cover, _MOST_PATCHES)
         vectors = grid.patches[sample].astype(np.float16)
         return {"ids": ids, "cover": cover, "sample": sample, "vectors": vectors, "weights": weights}
 
-    return Paint(**cached(("paint", _RECIPE, *encoder.key, fingerprint(path), labels.key), compute))
+    return Paint(**cached(("paint", _RECIPE, *encoder.key, content_key(source), labels.key), compute))
 
 
 def patch_cover(labels: Labels, rows: int, columns: int) -> tuple[Indices, Floats]:

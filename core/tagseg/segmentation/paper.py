@@ -27,11 +27,11 @@ def survivors_of(example: Example, encoder: Encoder, settings: Settings) -> Surv
     """A class that is painted in the image takes its painted patches instead of all of them."""
     survivors = {}
     if example.tags:
-        patches = encoder.grid(example.path).patches
+        patches = encoder.grid(example.source).patches
         found = select_in_stages(patches, _PENALTY * len(patches), kernel=_KERNELS[settings.kernel])
         chosen, counts = np.unique(found, return_counts=True)
         survivors = dict.fromkeys(example.tags, (patches[chosen], counts.astype(np.float32)))
-    if example.labels and len((paint := paint_of(example.path, example.labels, encoder)).sample):
+    if example.labels and len((paint := paint_of(example.source, example.labels, encoder)).sample):
         leaders = paint.ids[paint.cover[paint.sample].argmax(axis=1)]
         for class_id in np.unique(leaders):
             own = leaders == class_id

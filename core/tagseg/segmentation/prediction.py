@@ -11,11 +11,12 @@ from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
 from tagseg.errors import Skip, stop
-from tagseg.images import read_image, resized, to_rgb
+from tagseg.images import read_rgb, resized
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
+from tagseg.segmentation.volumes import every_slice
 from tagseg.solvers.softmax import softmax
 
 if TYPE_CHECKING:
@@ -61,18 +62,19 @@ def predict(
 ) -> Prediction:
     """The example's tags and strokes count, even those that the bank was not trained on.
 
-    Pass the picture as `rgb` if it has been read already.
+    Pass the picture as `rgb` if it has been read already. A volume with no slice stands for its middle one.
     """
     from tagseg.segmentation.scores import score_patches
     from tagseg.segmentation.snap import snap
 
+    example = _flat(example)
     encoder = bank.settings.encoder(bank.zoom, weights, progress)
     if rgb is None:
-        rgb = to_rgb(read_image(example.path))
-        grid = encoder.grid(example.path, rgb, progress)
+        rgb = read_rgb(example.source)
+        grid = encoder.grid(example.source, rgb, progress)
     else:
         # The file may have changed since, and the cache must only ever hold what is in it.
-        grid = encoder.grid(example.path, None, progress)
+        grid = encoder.grid(example.source, None, progress)
         if tuple(grid.shape) != rgb.shape[:2]:
             return predict(bank, example, weights=weights, progress=progress)
     painted = example.labels.load() if example.labels else None
@@ -109,8 +111,14 @@ def uncertainty(bank: Bank, example: Example, *, weights: Path | None = None) ->
     """`predict(...).uncertainty`, without the cost of the mask."""
     from tagseg.segmentation.scores import score_patches
 
-    grid = bank.settings.encoder(bank.zoom, weights, silent).grid(example.path)
+    example = _flat(example)
+    grid = bank.settings.encoder(bank.zoom, weights, silent).grid(example.source)
     return _doubt(score_patches(bank, grid, example.tags, example.labels.load() if example.labels else None))
+
+
+def _flat(example: Example) -> Example:
+    slices = every_slice(example)
+    return slices[len(slices) // 2]
 
 
 def _by_patch(scores: "PatchScores", shape: tuple[int, ...]) -> Labels:

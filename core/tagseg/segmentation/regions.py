@@ -1,14 +1,13 @@
 """An image summed up as a few dozen regions, so that retraining never reads a patch."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from tagseg.arrays import Flags, Floats, Indices, unit
 from tagseg.features import Encoder, Grid
 from tagseg.features.cache import cached
-from tagseg.images import fingerprint
+from tagseg.images import Source, content_key
 from tagseg.jit import compiled
 from tagseg.segmentation.salience import salience
 from tagseg.solvers.hierarchy import select_in_stages
@@ -39,9 +38,9 @@ class Regions:
     """The picture's height and width."""
 
 
-def regions_of(path: Path, encoder: Encoder) -> Regions:
-    key = ("regions", _RECIPE, *encoder.key, fingerprint(path))
-    return Regions(**cached(key, lambda: vars(find_regions(encoder.grid(path)))))
+def regions_of(source: Source, encoder: Encoder) -> Regions:
+    key = ("regions", _RECIPE, *encoder.key, content_key(source))
+    return Regions(**cached(key, lambda: vars(find_regions(encoder.grid(source)))))
 
 
 def find_regions(grid: Grid) -> Regions:

@@ -18,6 +18,7 @@ from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
 from tagseg.segmentation.settings import Settings
+from tagseg.segmentation.volumes import sampled, spread
 
 T = TypeVar("T")
 
@@ -42,7 +43,7 @@ def missing_supervision(examples: Sequence[Example], classes: Sequence[LabelClas
 
 
 def prepare(
-    paths: Sequence[Path],
+    images: Sequence[Path | Example],
     settings: Settings,
     *,
     weights: Path | None = None,
@@ -54,8 +55,14 @@ def prepare(
 
     encoder = settings.encoder(settings.first_zoom, weights, progress)
     work = encoder.grid if settings.method == "paper" else partial(regions_of, encoder=encoder)
+    examples = (image if isinstance(image, Example) else Example(image) for image in images)
     for _ in each(
-        work, paths, stage="Computing features", progress=progress, failed=skip, at_once=encoder.at_once
+        lambda example: work(example.source),
+        sampled(examples, skip),
+        stage="Computing features",
+        progress=progress,
+        failed=lambda example, error: skip(example.path, error),
+        at_once=encoder.at_once,
     ):
         pass
 
@@ -72,7 +79,9 @@ def train_bank(
     """Select each class's prototypes and fit their readout. `classes` leaves out the background."""
     if next_step := missing_supervision(examples, classes):
         raise TooFewLabels(next_step)
-    job = _Training(_worth_reading(examples), (BACKGROUND, *classes), settings, weights, progress, skip)
+    job = _Training(
+        _worth_reading(sampled(examples, skip)), (BACKGROUND, *classes), settings, weights, progress, skip
+    )
     return job.as_published() if settings.method == "paper" else job.by_default(settings.first_zoom)
 
 
@@ -80,7 +89,7 @@ def _worth_reading(examples: Sequence[Example]) -> list[Example]:
     """The labelled examples and, where strokes have no tags to lean on, some unlabelled ones to spread to."""
     from tagseg.segmentation.tags import balanced_order
 
-    painted = _spread([example for example in examples if example.labels], MOST_EXAMPLES)
+    painted = spread([example for example in examples if example.labels], MOST_EXAMPLES)
     tagged = [example for example in examples if example.tags and not example.labels]
     ids = sorted({class_id for example in tagged for class_id in example.tags})
     if tagged:
@@ -96,13 +105,8 @@ def _worth_reading(examples: Sequence[Example]) -> list[Example]:
     return (
         painted
         + tagged
-        + _spread([example for example in examples if not (example.tags or example.labels)], room)
+        + spread([example for example in examples if not (example.tags or example.labels)], room)
     )
-
-
-def _spread(examples: list[Example], most: int) -> list[Example]:
-    count = max(0, min(most, len(examples)))
-    return [examples[step * len(examples) // count] for step in range(count)]
 
 
 @dataclass
