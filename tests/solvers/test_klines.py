@@ -10,7 +10,9 @@ from tagseg.solvers.klines import kernel_klines, klines
 SAMPLES = default_rng(0).normal(size=(80, 6))
 
 
-@pytest.mark.parametrize("samples", [SAMPLES, SAMPLES.T], ids=["tall", "wide"])
+@pytest.mark.parametrize(
+    "samples", [SAMPLES, SAMPLES.T, default_rng(0).normal(size=(200, 150))], ids=["tall", "wide", "large"]
+)
 def test_one_line_is_the_leading_singular_vector(samples):
     found = klines(samples, 1, rng=default_rng(0))
     _, values, vectors = np.linalg.svd(samples)

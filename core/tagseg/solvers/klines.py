@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
+from scipy.sparse.linalg import eigsh
 
 from tagseg.arrays import Floats, Indices, unit
 from tagseg.errors import TagSegError
@@ -20,6 +21,7 @@ from tagseg.progress import Progress, silent
 
 _ROUNDING = 1e-6
 """A sample that has less than this share of its energy off a line lies on it."""
+_LANCZOS_FROM = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,11 @@ def _checked(matrix: Floats, count: int) -> Floats:
 def _leading(scatter: Floats, *, whitened: bool = False) -> Floats:
     """The leading eigenvector, whose sign is fixed so that a positive kernel gives positive atoms."""
     last = len(scatter) - 1
-    values, vectors = eigh(scatter, subset_by_index=(last, last), check_finite=False, driver="evx")
+    if last < _LANCZOS_FROM:
+        values, vectors = eigh(scatter, subset_by_index=(last, last), check_finite=False, driver="evx")
+    else:
+        start = np.random.default_rng(0).random(len(scatter)).astype(scatter.dtype)
+        values, vectors = eigsh(scatter, 1, which="LA", v0=start)
     vector = vectors[:, 0] if vectors.sum() >= 0 else -vectors[:, 0]
     return np.asarray(vector / np.sqrt(values[0]) if whitened else vector)
 
@@ -147,7 +153,9 @@ def _alternate(
             atoms[line] = fit(members)
         captured[stale] = correlate(atoms[stale]) ** 2
         previous, assignment = assignment, captured.argmax(axis=0)
-        moved = previous != assignment
+        # A gain within rounding moves nobody, or samples would hop between equal lines for ever.
+        moved = captured.max(axis=0) - captured[previous, np.arange(len(previous))] > _ROUNDING * energies
+        assignment = np.where(moved, assignment, previous)
         if not moved.any():
             break
         stale = np.union1d(previous[moved], assignment[moved])
