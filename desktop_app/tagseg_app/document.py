@@ -14,6 +14,7 @@ from tagseg.project import Contents, Edit, Project, Snapshot, edits
 from tagseg.project.survey import Survey, survey
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import image_names
+from tagseg.workflows.sources import Kind, Sources, kinds_of
 from tagseg_app import preferences
 from tagseg_app.jobs import Jobs, Lane
 
@@ -32,6 +33,8 @@ class Document(QObject):
     moved = Signal()
     """`current` changed."""
     selected = Signal()
+    sliced = Signal()
+    """`slice` changed."""
     flagged = Signal()
     """`problems` changed."""
     save_changed = Signal()
@@ -47,6 +50,10 @@ class Document(QObject):
         self.scanned = False
         self.problems: dict[str, Problem] = {}
         self.current: str | None = None
+        self.slice: int | None = None
+        """The one on show, if `current` is a volume."""
+        self._kinds: dict[str, Kind] = {}
+        self._sources = Sources(project.snapshot, self._kinds)
         self.selection: Sequence[str] = ()
         self.visible: Sequence[str] = ()
         """The images whose thumbnails are on screen."""
@@ -54,7 +61,13 @@ class Document(QObject):
         project.on_save = self._committed.emit
         jobs.skipped.connect(self._on_skip)
         root = self.root
-        jobs.start(Lane.FOLDER, lambda _: image_names(root), self._list, self._list_nothing, title="Listing")
+        jobs.start(
+            Lane.FOLDER,
+            lambda _: kinds_of(root, image_names(root)),
+            self._list,
+            self._list_nothing,
+            title="Listing",
+        )
 
     @property
     def snapshot(self) -> Snapshot:
@@ -65,21 +78,32 @@ class Document(QObject):
         """In the order of the number keys, from 0."""
         return [BACKGROUND, *self.snapshot.classes.values()]
 
+    @property
+    def sources(self) -> Sources:
+        if self._sources.snapshot is not self.snapshot or self._sources.kinds is not self._kinds:
+            self._sources = Sources(self.snapshot, self._kinds)
+        return self._sources
+
+    @property
+    def slice_to_tag(self) -> int | None:
+        """Several volumes at once are tagged whole."""
+        return self.slice if list(self.selection) == [self.current] else None
+
     def is_readable(self, name: str) -> bool:
         return name not in self.problems or self.problems[name].readable
 
     def edit(self, make: Callable[[Snapshot], Edit]) -> bool:
         """False if it was refused."""
-        return self._change(lambda: self.project.apply(make(self.snapshot)))
+        return self.change(lambda: self.project.apply(make(self.snapshot)))
 
     def configure(self, settings: Settings) -> None:
-        self._change(partial(self.project.configure, settings))
+        self.change(partial(self.project.configure, settings))
 
     def undo(self) -> None:
-        self._change(lambda: self._reveal(self.project.undo()))
+        self.change(lambda: self._reveal(self.project.undo()))
 
     def redo(self) -> None:
-        self._change(lambda: self._reveal(self.project.redo()))
+        self.change(lambda: self._reveal(self.project.redo()))
 
     def go_to(self, name: str) -> None:
         if name != self.current:
@@ -89,6 +113,11 @@ class Document(QObject):
     def step(self, by: int) -> None:
         if self.current is not None:
             self.go_to(self.names[min(max(self.rows[self.current] + by, 0), len(self.names) - 1)])
+
+    def look_at_slice(self, index: int | None) -> None:
+        if index != self.slice:
+            self.slice = index
+            self.sliced.emit()
 
     def select(self, names: Sequence[str]) -> None:
         self.selection = names or ([] if self.current is None else [self.current])
@@ -108,7 +137,8 @@ class Document(QObject):
         self.problems[name] = problem
         self.flagged.emit()
 
-    def _change(self, change: Callable[[], None]) -> bool:
+    def change(self, change: Callable[[], None]) -> bool:
+        """Alter the project, and tell everyone. False if it was refused."""
         before = self.snapshot
         try:
             change()
@@ -130,9 +160,10 @@ class Document(QObject):
 
     def _list_nothing(self, error: TagSegError) -> None:
         self.refused.emit(error)
-        self._list([])
+        self._list({})
 
-    def _list(self, present: list[str]) -> None:
+    def _list(self, kinds: dict[str, Kind]) -> None:
+        self._kinds, present = kinds, list(kinds)
         self._show(present)
         contents = Contents(self.root, self.snapshot, self.project.fingerprints)
         self.jobs.start(

@@ -24,7 +24,10 @@ class Lane(Enum):
     THUMBNAILS = auto()
     PICTURE = auto()
     OVERLAY = auto()
+    OUTLINE = auto()
+    ACCEPT = auto()
     MODEL = auto()
+    TUMOR_MODEL = auto()
     IMPORT = auto()
     EXPORT = auto()
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tagseg.errors import TagSegError
 from tagseg.features import WeightsUnavailable, fetch_weights
-from tagseg.project import StoredBank
+from tagseg.project import StoredModel
 from tagseg.segmentation import Bank, Example, Settings, TooFewLabels, prepare, uncertainty
 from tagseg.workflows.projects import current_bank, example
 from tagseg_app import preferences
@@ -28,6 +28,7 @@ class Learner(QObject):
     """One step at a time, most urgent first: fetch weights, train, then prepare and rank the images."""
 
     changed = Signal()
+    weights_changed = Signal()
     trained = Signal()
     """`bank` changed, or can now be used."""
 
@@ -83,6 +84,7 @@ class Learner(QObject):
         self.weights, self._fetched = folder, False
         self.stop()
         self.resume()
+        self.weights_changed.emit()
 
     def least_certain(self) -> str | None:
         """Of those not accepted. Asked again, it gives the next least certain."""
@@ -117,7 +119,10 @@ class Learner(QObject):
 
     def _advance(self) -> None:
         if self.is_idle and self._document.names and not (self.paused or self.error):
-            if not self.can_encode:
+            if not self._document.sources.needs_bank:
+                if self.bank:
+                    self._set_bank(None)
+            elif not self.can_encode:
                 folder = self.weights
                 self._start(
                     lambda task: fetch_weights(folder, task.progress), self._on_weights, "Getting ready"
@@ -148,7 +153,7 @@ class Learner(QObject):
             "Training",
         )
 
-    def _on_trained(self, result: tuple[Bank, StoredBank]) -> None:
+    def _on_trained(self, result: tuple[Bank, StoredModel]) -> None:
         bank, stored = result
         self._stale, self.next_step = False, None
         if stored is not self._document.snapshot.bank:
@@ -192,11 +197,15 @@ class Learner(QObject):
             task.stage = stage
 
     def _next_batch(self, excluded: Container[str]) -> list[str]:
-        document = self._document
+        document, sources = self._document, self._document.sources
         due = (
             name
             for name in chain(document.visible, document.names)
-            if name not in self._swept and name not in excluded and document.is_readable(name)
+            if name not in self._swept
+            and name not in excluded
+            and document.is_readable(name)
+            and sources.of(name) == "bank"
+            and sources.kinds.get(name) != "volume"
         )
         return list(dict.fromkeys(islice(due, _BATCH)))
 

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from tagseg.errors import TagSegError
 from tagseg.formats import Tags, read_tags, subfolder_tags
+from tagseg.images import relative_name
 from tagseg.project import edits
-from tagseg.workflows.projects import WouldReplace, current_bank, export_masks
+from tagseg.workflows.project_masks import WouldReplace, export_masks
+from tagseg.workflows.projects import current_bank
 from tagseg_app.dialogs import Buttons, ask, choose_new_file
 from tagseg_app.document import Document
 from tagseg_app.jobs import Lane, Task
@@ -30,7 +32,7 @@ class Transfers(QObject):
         if tags.by_image:
             self._add(tags)
         else:
-            self._report("No image is in a subfolder, so there are no names to tag with.", alarm=True)
+            self.report("No image is in a subfolder, so there are no names to tag with.", alarm=True)
 
     def import_tags(self) -> None:
         kinds = "Tables (*.csv *.tsv *.txt);;All files (*)"
@@ -40,14 +42,14 @@ class Transfers(QObject):
                 Lane.IMPORT,
                 lambda _: read_tags(Path(file), names),
                 self._add,
-                self._fail,
+                self.fail,
                 title="Reading tags",
             )
 
-    def export_masks(self) -> None:
+    def export_masks(self, format: str = "auto") -> None:
         start = str(self._document.root.parent)
         if folder := QFileDialog.getExistingDirectory(self._parent, "Choose a folder for the masks", start):
-            self._export_masks(Path(folder), overwrite=False)
+            self._export_masks(Path(folder), format, overwrite=False)
 
     def export_bank(self) -> None:
         root = self._document.root
@@ -64,55 +66,69 @@ class Transfers(QObject):
                 bank.save(path)
                 return f"Saved the filter bank as {path}."
 
-            self._jobs.start(Lane.EXPORT, work, self._report, self._fail, title="Exporting")
+            self._jobs.start(Lane.EXPORT, work, self.report, self.fail, title="Exporting")
 
     def cancel_export(self) -> None:
         self._jobs.cancel(Lane.EXPORT)
-        self._report("The export was cancelled, so it is incomplete. Export again to finish it.", alarm=True)
+        self.report("The export was cancelled, so it is incomplete. Export again to finish it.", alarm=True)
 
     def _add(self, tags: Tags) -> None:
         if self._document.edit(lambda now: edits.import_tags(now, tags.by_image)):
-            message = f"Tagged {_count(len(tags.by_image), 'image')}."
+            message = f"Tagged {count(len(tags.by_image), 'image')}."
             if rows := [f"{cell} (line {line})" for line, cell in tags.unmatched]:
-                message += f" {_count(len(rows), 'row')} matched no image: {_some(rows)}."
-            self._report(message, alarm=bool(rows))
+                message += f" {count(len(rows), 'row')} matched no image: {some(rows)}."
+            self.report(message, alarm=bool(rows))
 
-    def _export_masks(self, folder: Path, *, overwrite: bool) -> None:
+    def _export_masks(self, folder: Path, format: str, *, overwrite: bool) -> None:
         root, snapshot, names = self._document.root, self._document.snapshot, self._document.names
-        export = partial(export_masks, root, snapshot, names, folder, weights=self._learner.weights)
+        export = partial(
+            export_masks, root, snapshot, names, folder, format=format, weights=self._learner.weights
+        )
+
+        outlined, reasons = self._document.sources, list[str]()
 
         def done(written: list[str]) -> None:
-            message = f"Exported {_count(len(written), 'mask')} to {folder}."
-            if left := sorted(set(names) - set(written)):
-                message += f" {_count(len(left), 'image')} could not be read: {_some(left)}."
-            self._report(message, alarm=bool(left))
+            message = f"Exported {count(len(written), 'mask')} to {folder}."
+            left = sorted(set(names) - set(written))
+            if unread := [name for name in left if not self._document.is_readable(name)]:
+                message += f" {count(len(unread), 'image')} could not be read: {some(unread)}."
+            if blank := [name for name in left if self._document.is_readable(name)]:
+                message += f" {count(len(blank), 'image')} got no mask: {some(blank)}."
+            self.report(" ".join([message, *reasons[:1]]), alarm=bool(left))
+
+        def skip(task: Task, path: Path, error: TagSegError) -> None:
+            # It may be sound, and only lack a box, or not suit the format.
+            if format != "auto" or outlined.of(relative_name(path, root)) == "tumor":
+                reasons.append(str(error))
+            else:
+                task.skip(path, error)
 
         def failed(error: TagSegError) -> None:
             question = f"{folder} already holds files with the masks' names. Replace them?"
             if not isinstance(error, WouldReplace):
-                self._fail(error)
+                self.fail(error)
             elif ask(self._parent, question, Buttons.Yes) == Buttons.Yes:
-                self._export_masks(folder, overwrite=True)
+                self._export_masks(folder, format, overwrite=True)
 
         self._banners.dismiss("transfer")
         self._jobs.start(
             Lane.EXPORT,
-            lambda task: export(overwrite=overwrite, progress=task.progress, skip=task.skip),
+            lambda task: export(overwrite=overwrite, progress=task.progress, skip=partial(skip, task)),
             done,
             failed,
             title="Exporting masks",
         )
 
-    def _report(self, message: str, *, alarm: bool = False) -> None:
+    def report(self, message: str, *, alarm: bool = False) -> None:
         self._banners.post("transfer", message, alarm=alarm)
 
-    def _fail(self, error: TagSegError) -> None:
-        self._report(str(error), alarm=True)
+    def fail(self, error: TagSegError) -> None:
+        self.report(str(error), alarm=True)
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _some(items: list[str]) -> str:
+def some(items: list[str]) -> str:
     return ", ".join(items[:_NAMED]) + (f" and {len(items) - _NAMED:,} more" if len(items) > _NAMED else "")

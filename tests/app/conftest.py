@@ -60,7 +60,9 @@ class User:
     def settle(self):
         def idle():
             work = self.window._workspace
-            calm = not work or (work.learner.is_idle and work.status.saved.text() != "Saving…")
+            calm = not work or (
+                work.learner.is_idle and work.tumors.is_idle and work.status.saved.text() != "Saving…"
+            )
             return calm and not any(map(self.window.jobs.task, Lane))
 
         self.wait(idle)

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from tagseg.errors import TagSegError
-from tagseg.project import Project, StoredBank, read_project
+from tagseg.project import Project, StoredModel, read_project
 from tagseg.workflows import projects
 
 
@@ -96,7 +96,7 @@ def test_a_damaged_project_is_refused_and_the_open_one_stays(user, project_folde
 def test_a_damaged_stored_bank_is_trained_again(user, project_folder):
     with Project(project_folder) as project:
         lesson = projects.current_bank(project.root, project.snapshot)[1].lesson
-        project.keep_bank(StoredBank(b"nonsense", lesson))
+        project.keep_bank(StoredModel(b"nonsense", lesson))
     user.start(project_folder)
     assert user.work.review.mask is not None
 

@@ -51,7 +51,7 @@ def settle(window):
 def stroke(window, rng):
     """Paints a short line at random, and returns the milliseconds from its release to the redrawn mask."""
     review, canvas = window.work.review, window.work.stage.canvas
-    start, end = (rng.uniform(0.2, 0.8, 2) + rng.uniform(-0.1, 0.1, (2, 2))) * review.rgb.shape[1::-1]
+    start, end = (rng.uniform(0.2, 0.8, 2) + rng.uniform(-0.1, 0.1, (2, 2))) * review.subject.shape[::-1]
     start, end = (canvas.to_screen(*point).toPoint() for point in (start, end))
     window.commands[f"class.{rng.integers(1, 4)}"].trigger()
     QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=start)
@@ -67,7 +67,7 @@ def rows(window, name, strokes):
     work, rng = window.work, np.random.default_rng(0)
     work.document.go_to(name)
     settle(window)
-    height, width = work.review.rgb.shape[:2]
+    height, width = work.review.subject.shape
     work.toolbox.resize(width // 30)
     stroke(window, rng)  # loads the compiled code
 

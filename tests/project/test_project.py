@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from tagseg.errors import TagSegError
-from tagseg.project import DEFAULT_NAME, Project, StoredBank, edits, read_project
+from tagseg.project import DEFAULT_NAME, Project, StoredModel, edits, read_project
 from tagseg.project.survey import survey
 from tagseg.segmentation import Settings
 
@@ -42,7 +42,7 @@ def test_looking_at_a_folder_leaves_nothing_in_it(tmp_path):
 def test_a_moved_folder_keeps_its_labels_settings_and_bank(folder, tmp_path):
     with Project(folder) as project:
         project.configure(Settings(features="dct"))
-        project.keep_bank(StoredBank(b"bank", "lesson"))
+        project.keep_bank(StoredModel(b"bank", "lesson"))
     moved = read_project(folder.rename(tmp_path / "moved"))
     assert moved.root == tmp_path / "moved"
     assert moved.snapshot == project.snapshot

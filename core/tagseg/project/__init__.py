@@ -3,7 +3,7 @@
 from tagseg.project.database import Contents
 from tagseg.project.edits import Edit
 from tagseg.project.project import DEFAULT_NAME, SUFFIX, Project, project_file, read_project
-from tagseg.project.snapshot import Annotation, Snapshot, StoredBank
+from tagseg.project.snapshot import Annotation, Snapshot, Source, StoredModel
 from tagseg.project.tiles import TiledLabels
 
 __all__ = [
@@ -14,7 +14,8 @@ __all__ = [
     "Edit",
     "Project",
     "Snapshot",
-    "StoredBank",
+    "Source",
+    "StoredModel",
     "TiledLabels",
     "project_file",
     "read_project",

@@ -13,12 +13,13 @@ from pathlib import Path
 
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import TagSegError
-from tagseg.project.snapshot import BLANK, Annotation, Snapshot, StoredBank
+from tagseg.project.snapshot import BLANK, Annotation, Snapshot, StoredModel
 from tagseg.project.tiles import Place, Tile, TiledLabels
 from tagseg.segmentation import Settings
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"TgSg")
+_WHOLE_IMAGE = -1
 
 
 @dataclass(frozen=True)
@@ -105,36 +106,50 @@ def _check(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _read(db: sqlite3.Connection, path: Path) -> Contents:
-    tags: dict[int, set[int]] = defaultdict(set)
-    for image, class_id in db.execute("SELECT image, class FROM tags"):
-        tags[image].add(class_id)
+    tags: dict[int, dict[int, frozenset[int]]] = defaultdict(dict)
+    for image, index, class_id in db.execute("SELECT * FROM tags"):
+        tags[image][index] = tags[image].get(index, frozenset()) | {class_id}
     tiles: dict[tuple[int, str], dict[Place, Tile]] = defaultdict(dict)
     for image, kind, depth, row, column, ids, data in db.execute("SELECT * FROM tiles"):
         tiles[image, kind][depth, row, column] = Tile(data, frozenset(json.loads(ids)))
     layers: dict[int, dict[str, TiledLabels]] = defaultdict(dict)
-    for image, kind, height, width in db.execute("SELECT * FROM layers"):
-        layers[image][kind] = TiledLabels((height, width), tiles[image, kind])
+    for image, kind, shape in db.execute("SELECT * FROM layers"):
+        layers[image][kind] = TiledLabels(tuple(json.loads(shape)), tiles[image, kind])
 
     images, fingerprints = {}, {}
-    for image, stored, fingerprint in db.execute("SELECT * FROM images"):
+    for image, stored, fingerprint, source, boxes in db.execute("SELECT * FROM images"):
         name = os.fsdecode(stored)
-        images[name] = Annotation(frozenset(tags[image]), **layers[image])
+        images[name] = Annotation(
+            tags=tags[image].pop(_WHOLE_IMAGE, frozenset()),
+            strokes=layers[image].get("strokes"),
+            accepted=layers[image].get("accepted"),
+            slice_tags=tags[image],
+            boxes=tuple(tuple(slice(*span) for span in box) for box in json.loads(boxes)),
+            source=source,
+        )
         if fingerprint:
             fingerprints[name] = fingerprint
 
-    _, root, revision, last_class_id, settings = db.execute("SELECT * FROM project").fetchone()
+    _, root, revision, last_class_id, settings, method = db.execute("SELECT * FROM project").fetchone()
     classes = {row[0]: LabelClass(*row) for row in db.execute("SELECT * FROM classes WHERE id ORDER BY id")}
-    bank = db.execute("SELECT data, lesson FROM bank").fetchone()
+    models = {kind: StoredModel(data, lesson) for kind, lesson, data in db.execute("SELECT * FROM models")}
     snapshot = Snapshot(
-        revision, classes, last_class_id, images, Settings(**json.loads(settings)), bank and StoredBank(*bank)
+        revision,
+        classes,
+        last_class_id,
+        images,
+        Settings(**json.loads(settings)),
+        models.get("bank"),
+        method,
+        models.get("tumor"),
     )
     return Contents((path.parent / os.fsdecode(root)).resolve(), snapshot, fingerprints)
 
 
 def _write(db: sqlite3.Connection, before: Snapshot, after: Snapshot) -> None:
     db.execute(
-        "UPDATE project SET revision = ?, last_class_id = ?, settings = ?",
-        (after.revision, after.last_class_id, json.dumps(asdict(after.settings))),
+        "UPDATE project SET revision = ?, last_class_id = ?, settings = ?, tumor_method = ?",
+        (after.revision, after.last_class_id, json.dumps(asdict(after.settings)), after.tumor_method),
     )
     for class_id in before.classes.keys() - after.classes.keys():
         db.execute("DELETE FROM classes WHERE id = ?", [class_id])
@@ -145,15 +160,26 @@ def _write(db: sqlite3.Connection, before: Snapshot, after: Snapshot) -> None:
     for name, annotation in after.images.items():
         if annotation is not before.images.get(name):
             _write_image(db, name, before.images.get(name, BLANK), annotation)
-    if after.bank and after.bank is not before.bank:
-        db.execute("REPLACE INTO bank VALUES (1, ?, ?)", (after.bank.lesson, after.bank.data))
+    for kind, old, new in (
+        ("bank", before.bank, after.bank),
+        ("tumor", before.tumor_model, after.tumor_model),
+    ):
+        if not new:
+            db.execute("DELETE FROM models WHERE kind = ?", [kind])
+        elif new is not old:
+            db.execute("REPLACE INTO models VALUES (?, ?, ?)", (kind, new.lesson, new.data))
 
 
 def _write_image(db: sqlite3.Connection, name: str, before: Annotation, after: Annotation) -> None:
     db.execute("INSERT OR IGNORE INTO images (path) VALUES (?)", [os.fsencode(name)])
     (image,) = db.execute("SELECT id FROM images WHERE path = ?", [os.fsencode(name)]).fetchone()
     db.execute("DELETE FROM tags WHERE image = ?", [image])
-    db.executemany("INSERT INTO tags VALUES (?, ?)", [(image, int(tag)) for tag in after.tags])
+    tags = {_WHOLE_IMAGE: after.tags, **after.slice_tags}
+    db.executemany(
+        "INSERT INTO tags VALUES (?, ?, ?)", [(image, int(at), int(tag)) for at in tags for tag in tags[at]]
+    )
+    boxes = json.dumps([[[int(span.start), int(span.stop)] for span in box] for box in after.boxes])
+    db.execute("UPDATE images SET source = ?, boxes = ? WHERE id = ?", (after.source, boxes, image))
     _write_layer(db, (image, "strokes"), before.strokes, after.strokes)
     _write_layer(db, (image, "accepted"), before.accepted, after.accepted)
 
@@ -166,7 +192,9 @@ def _write_layer(
         before = None
     if not after:
         return
-    db.execute("INSERT OR IGNORE INTO layers VALUES (?, ?, ?, ?)", (*layer, *map(int, after.shape)))
+    db.execute(
+        "INSERT OR IGNORE INTO layers VALUES (?, ?, ?)", (*layer, json.dumps([*map(int, after.shape)]))
+    )
     old = before.tiles if before else {}
     db.executemany(
         "DELETE FROM tiles WHERE (image, kind, slice, row, col) = (?, ?, ?, ?, ?)",

@@ -1,6 +1,6 @@
 """Every change that the user can undo. Each function reads a snapshot and returns an `Edit`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from tagseg.arrays import UNLABELLED, Flags, Labels
 from tagseg.classes import BACKGROUND, LabelClass, class_key, default_color
 from tagseg.errors import TagSegError
-from tagseg.project.snapshot import BLANK, Annotation, Snapshot
+from tagseg.project.snapshot import BLANK, Annotation, Snapshot, Source
 from tagseg.project.tiles import TiledLabels
+from tagseg.tumor.scan import Box
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,27 @@ class Edit:
         )
 
 
+def together(snapshot: Snapshot, title: str, *steps: Callable[[Snapshot], Edit]) -> Edit:
+    """Several edits as one undo step. Each sees what those before it did."""
+    classes: dict[int, LabelClass | None] = {}
+    images: dict[str, Annotation] = {}
+    now = snapshot
+    for step in steps:
+        edit = step(now)
+        classes |= {key: after for key, (_, after) in edit.classes.items()}
+        images |= {key: after for key, (_, after) in edit.images.items()}
+        now = edit.applied_to(now)
+    return _edit(snapshot, title, classes=classes, images=images)
+
+
+def ensure_classes(snapshot: Snapshot, names: Iterable[str]) -> Edit:
+    """Add those that the project has no class for."""
+    known = {class_key(each.name) for each in (BACKGROUND, *snapshot.classes.values())}
+    new = {class_key(name): _tidy(name) for name in names if class_key(name) not in known}
+    added = {key: _new_class(key, name) for key, name in enumerate(new.values(), snapshot.last_class_id + 1)}
+    return _edit(snapshot, "add classes", classes=added)
+
+
 def add_class(snapshot: Snapshot, name: str) -> Edit:
     added = _new_class(snapshot.last_class_id + 1, _free_name(snapshot, name))
     return _edit(snapshot, "add class", classes={added.id: added})
@@ -63,10 +85,12 @@ def recolor_class(snapshot: Snapshot, class_id: int, color: str) -> Edit:
 def delete_class(snapshot: Snapshot, class_id: int) -> Edit:
     """Its tags and strokes go. In accepted masks, its pixels become background."""
     images = {
-        name: Annotation(
-            old.tags - {class_id},
-            _unless_empty(old.strokes and old.strokes.relabelled(class_id, UNLABELLED)),
-            old.accepted and old.accepted.relabelled(class_id, BACKGROUND.id),
+        name: replace(
+            old,
+            tags=old.tags - {class_id},
+            slice_tags={at: left for at, tags in old.slice_tags.items() if (left := tags - {class_id})},
+            strokes=_unless_empty(old.strokes and old.strokes.relabelled(class_id, UNLABELLED)),
+            accepted=old.accepted and old.accepted.relabelled(class_id, BACKGROUND.id),
         )
         for name, old in snapshot.images.items()
     }
@@ -80,6 +104,17 @@ def toggle_tag(snapshot: Snapshot, names: Collection[str], class_id: int) -> Edi
         untagged = {name: replace(each, tags=each.tags - {class_id}) for name, each in old.items()}
         return _edit(snapshot, "remove tag", images=untagged)
     return _edit(snapshot, "tag", images={name: _tagged(each, {class_id}) for name, each in old.items()})
+
+
+def toggle_slice_tag(snapshot: Snapshot, name: str, index: int, class_id: int) -> Edit:
+    """A tag that the slice has only from its volume comes off the volume."""
+    old = snapshot.annotation(name)
+    tags = old.tags_at(index)
+    if class_id in tags and index not in old.slice_tags:
+        return toggle_tag(snapshot, [name], class_id)
+    new = tags - {class_id} if class_id in tags else _tagged(Annotation(tags), {class_id}).tags
+    slice_tags = {at: each for at, each in {**old.slice_tags, index: new}.items() if each}
+    return _edit(snapshot, "tag slice", images={name: replace(old, slice_tags=slice_tags)})
 
 
 def import_tags(snapshot: Snapshot, tags: Mapping[str, Iterable[str]]) -> Edit:
@@ -103,22 +138,27 @@ def import_tags(snapshot: Snapshot, tags: Mapping[str, Iterable[str]]) -> Edit:
 
 
 def paint(
-    snapshot: Snapshot, name: str, shape: tuple[int, int], origin: tuple[int, int], where: Flags, value: int
+    snapshot: Snapshot,
+    name: str,
+    shape: tuple[int, ...],
+    origin: tuple[int, ...],
+    where: Flags,
+    value: int | Labels,
 ) -> Edit:
-    """Label some pixels of a picture of `shape`, or erase them with `UNLABELLED`.
+    """Label some pixels of a picture or volume of `shape`, or erase them with `UNLABELLED`.
 
     Paint corrects an accepted mask too. Labels drawn on a picture of another size give way.
     """
     old = snapshot.annotation(name)
     strokes = old.strokes if old.strokes and old.strokes.shape == shape else None
-    if value == UNLABELLED:
+    if np.all(value == UNLABELLED):
         erased = _unless_empty(strokes.painted(origin, where, value)) if strokes else old.strokes
         return _edit(snapshot, "erase", images={name: replace(old, strokes=erased)})
     accepted = old.accepted if old.accepted and old.accepted.shape == shape else None
-    new = Annotation(
-        old.tags,
-        _unless_empty((strokes or TiledLabels(shape)).painted(origin, where, value)),
-        accepted and accepted.painted(origin, where, value),
+    new = replace(
+        old,
+        strokes=_unless_empty((strokes or TiledLabels(shape)).painted(origin, where, value)),
+        accepted=accepted and accepted.painted(origin, where, value),
     )
     return _edit(snapshot, "paint", images={name: new})
 
@@ -129,6 +169,25 @@ def accept(snapshot: Snapshot, name: str, mask: Labels) -> Edit:
     known[list(snapshot.classes)] = list(snapshot.classes)
     accepted = replace(snapshot.annotation(name), accepted=TiledLabels.from_array(known[mask]))
     return _edit(snapshot, "accept mask", images={name: accepted})
+
+
+def import_masks(snapshot: Snapshot, masks: Mapping[str, TiledLabels], *, whole: bool) -> Edit:
+    """As accepted masks if they are `whole`, else as strokes."""
+    images = {
+        name: replace(old, accepted=mask) if whole else replace(old, strokes=mask, accepted=None)
+        for name, mask in masks.items()
+        for old in [snapshot.annotation(name)]
+    }
+    return _edit(snapshot, "import masks", images=images)
+
+
+def set_boxes(snapshot: Snapshot, name: str, boxes: Iterable[Box]) -> Edit:
+    return _edit(snapshot, "box", images={name: replace(snapshot.annotation(name), boxes=tuple(boxes))})
+
+
+def choose_source(snapshot: Snapshot, names: Iterable[str], source: Source) -> Edit:
+    images = {name: replace(snapshot.annotation(name), source=source) for name in names}
+    return _edit(snapshot, "choice of model", images=images)
 
 
 def withdraw(snapshot: Snapshot, names: Iterable[str]) -> Edit:

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from tagseg.errors import TagSegError
 from tagseg.project import database
 from tagseg.project.database import Contents
 from tagseg.project.edits import Edit
-from tagseg.project.snapshot import Snapshot, StoredBank
+from tagseg.project.snapshot import Snapshot, StoredModel
 from tagseg.project.writer import InUse, Lock, Writer
 from tagseg.segmentation import Settings
+
+if TYPE_CHECKING:
+    from tagseg.tumor import TumorMethod
 
 SUFFIX = ".project"
 DEFAULT_NAME = f"tagseg{SUFFIX}"
@@ -100,9 +103,17 @@ class Project:
         if settings != self.snapshot.settings:
             self._advance(replace(self.snapshot, settings=settings))
 
-    def keep_bank(self, bank: StoredBank) -> None:
+    def keep_bank(self, bank: StoredModel) -> None:
         if not self.read_only:
             self._advance(replace(self.snapshot, bank=bank))
+
+    def choose_tumor_method(self, method: "TumorMethod") -> None:
+        if method != self.snapshot.tumor_method:
+            self._advance(replace(self.snapshot, tumor_method=method))
+
+    def keep_tumor_model(self, model: StoredModel | None) -> None:
+        if model is not self.snapshot.tumor_model:
+            self._advance(replace(self.snapshot, tumor_model=model))
 
     def retry_save(self) -> None:
         self._writer.save(self.snapshot)

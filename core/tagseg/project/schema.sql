@@ -3,7 +3,8 @@ CREATE TABLE project (
     root          BLOB NOT NULL,  -- the image folder, relative to this file's folder
     revision      INTEGER NOT NULL DEFAULT 0,
     last_class_id INTEGER NOT NULL DEFAULT 0,
-    settings      TEXT NOT NULL DEFAULT '{}'
+    settings      TEXT NOT NULL DEFAULT '{}',
+    tumor_method  TEXT NOT NULL DEFAULT 'default'
 );
 
 CREATE TABLE classes (
@@ -15,20 +16,22 @@ CREATE TABLE classes (
 CREATE TABLE images (
     id          INTEGER PRIMARY KEY,
     path        BLOB NOT NULL UNIQUE,  -- bytes, since a file's name need not be UTF-8
-    fingerprint TEXT
+    fingerprint TEXT,
+    source      TEXT CHECK (source IN ('bank', 'tumor')),
+    boxes       TEXT NOT NULL DEFAULT '[]'  -- JSON: for each box, [start, stop] along each axis
 );
 
 CREATE TABLE tags (
     image INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
+    slice INTEGER NOT NULL,  -- -1 for the whole image
     class INTEGER NOT NULL REFERENCES classes DEFERRABLE INITIALLY DEFERRED,
-    PRIMARY KEY (image, class)
+    PRIMARY KEY (image, slice, class)
 ) WITHOUT ROWID;
 
 CREATE TABLE layers (
     image  INTEGER NOT NULL REFERENCES images ON DELETE CASCADE,
     kind   TEXT NOT NULL,  -- 'strokes' or 'accepted'
-    height INTEGER NOT NULL,
-    width  INTEGER NOT NULL,
+    shape  TEXT NOT NULL,  -- two or three lengths, as a JSON list
     PRIMARY KEY (image, kind)
 ) WITHOUT ROWID;
 
@@ -44,8 +47,8 @@ CREATE TABLE tiles (
     FOREIGN KEY (image, kind) REFERENCES layers ON DELETE CASCADE
 );
 
-CREATE TABLE bank (
-    id     INTEGER PRIMARY KEY CHECK (id = 1),
+CREATE TABLE models (
+    kind   TEXT PRIMARY KEY,  -- 'bank' or 'tumor'
     lesson TEXT NOT NULL,
     data   BLOB NOT NULL
 );

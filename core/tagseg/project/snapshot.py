@@ -2,10 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
 from tagseg.classes import LabelClass
 from tagseg.project.tiles import TiledLabels
 from tagseg.segmentation import Settings
+from tagseg.tumor.scan import Box
+
+if TYPE_CHECKING:
+    from tagseg.tumor import TumorMethod
+
+Source = Literal["bank", "tumor"]
+"""Where an image's mask comes from, and so what its strokes and its accepted mask teach."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +23,19 @@ class Annotation:
     tags: frozenset[int] = frozenset()
     strokes: TiledLabels | None = None
     accepted: TiledLabels | None = None
+    slice_tags: Mapping[int, frozenset[int]] = field(default_factory=dict)
+    """Of single slices of a volume. None is empty."""
+    boxes: tuple[Box, ...] = ()
+    source: Source | None = None
+    """None follows the other images of its kind."""
+
+    @property
+    def all_tags(self) -> frozenset[int]:
+        return self.tags.union(*self.slice_tags.values())
+
+    def tags_at(self, index: int | None) -> frozenset[int]:
+        """A slice with no tags of its own has the volume's."""
+        return self.tags if index is None else self.slice_tags.get(index, self.tags)
 
     @property
     def pixel_labels(self) -> TiledLabels | None:
@@ -25,10 +46,10 @@ BLANK = Annotation()
 
 
 @dataclass(frozen=True)
-class StoredBank:
+class StoredModel:
     data: bytes
     lesson: str
-    """A digest of what it was trained on, to tell whether it is out of date."""
+    """A digest of what it was trained on, to tell whether it is out of date. Empty if it came from a file."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +62,9 @@ class Snapshot:
     images: Mapping[str, Annotation] = field(default_factory=dict)
     """By relative POSIX path. Blank annotations are left out."""
     settings: Settings = field(default_factory=Settings)
-    bank: StoredBank | None = None
+    bank: StoredModel | None = None
+    tumor_method: "TumorMethod" = "default"
+    tumor_model: StoredModel | None = None
 
     def annotation(self, name: str) -> Annotation:
         return self.images.get(name, BLANK)

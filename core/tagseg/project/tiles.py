@@ -15,7 +15,7 @@ from tagseg.errors import TagSegError
 TILE = 256
 
 Place = tuple[int, int, int]
-"""(slice, row, column) in the grid of tiles. A picture has only slice 0."""
+"""(slice, row, column) in the grid of tiles. Slices run along a volume's first axis; a picture has only 0."""
 
 Box = tuple[slice, slice]
 """Rows and columns of pixels."""
@@ -45,18 +45,22 @@ class Tile:
 class TiledLabels:
     """Immutable. A tile with no label in it is left out."""
 
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
+    """Of a picture, or of a volume as it is stored."""
     tiles: Mapping[Place, Tile] = field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
 
     @classmethod
     def from_array(cls, labels: Labels) -> "TiledLabels":
-        height, width = labels.shape
-        return cls((height, width)).painted((0, 0), np.ones(labels.shape, bool), labels)
+        return cls(labels.shape).painted((0,) * labels.ndim, np.ones(labels.shape, bool), labels)
 
     def to_array(self) -> Labels:
         labels = np.full(self.shape, UNLABELLED, np.uint16)
-        for (_, row, column), tile in self.tiles.items():
-            part = labels[row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
+        slices = labels.reshape(-1, *self.shape[-2:])
+        for (depth, row, column), tile in self.tiles.items():
+            part = slices[depth, row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
             part[:] = tile.unpack()[: part.shape[0], : part.shape[1]]
         return labels
 
@@ -71,8 +75,10 @@ class TiledLabels:
             digest.update(repr(place).encode() + self.tiles[place].data)
         return digest.hexdigest()
 
-    def painted(self, origin: tuple[int, int], where: Flags, value: int | Labels) -> "TiledLabels":
+    def painted(self, origin: tuple[int, ...], where: Flags, value: int | Labels) -> "TiledLabels":
         """With `value` written `where` it is true. `where` lies in the picture, its corner at `origin`."""
+        if where.ndim == 2:
+            origin, where = (0, *origin), where[None]
         values = np.broadcast_to(np.asarray(value, np.uint16), where.shape)
         changed = {}
         for place, in_tile, in_source in _overlaps(origin, where.shape):
@@ -97,11 +103,13 @@ class TiledLabels:
         return TiledLabels(self.shape, {place: tile for place, tile in tiles.items() if tile.classes})
 
 
-def _overlaps(origin: tuple[int, int], shape: tuple[int, ...]) -> Iterator[tuple[Place, Box, Box]]:
-    """Each tile that a rectangle meets, and their overlap as the tile and as the rectangle index it."""
-    rows, columns = _spans(origin[0], shape[0]), _spans(origin[1], shape[1])
-    for (row, tile_rows, own_rows), (column, tile_columns, own_columns) in product(rows, columns):
-        yield (0, row, column), (tile_rows, tile_columns), (own_rows, own_columns)
+def _overlaps(
+    origin: tuple[int, ...], shape: tuple[int, ...]
+) -> Iterator[tuple[Place, Box, tuple[int, slice, slice]]]:
+    """Each tile that a block meets, and their overlap as the tile and as the block index it."""
+    spans = product(range(shape[0]), _spans(origin[1], shape[1]), _spans(origin[2], shape[2]))
+    for depth, (row, tile_rows, own_rows), (column, tile_columns, own_columns) in spans:
+        yield (origin[0] + depth, row, column), (tile_rows, tile_columns), (depth, own_rows, own_columns)
 
 
 def _spans(start: int, length: int) -> Iterator[tuple[int, slice, slice]]:

@@ -1,7 +1,7 @@
-"""From a project to examples, a filter bank and masks."""
+"""From a project to examples, a filter bank and its masks."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,12 +12,15 @@ import numpy as np
 from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.formats import MaskFolder
-from tagseg.images import find_images, fingerprint, read_image, relative_name
+from tagseg.images import find_images, fingerprint, is_volume, read_geometry, read_image, relative_name
 from tagseg.progress import Progress, silent
-from tagseg.project import Project, Snapshot, StoredBank, TiledLabels, edits, read_project
+from tagseg.project import Project, Snapshot, StoredModel, TiledLabels, edits, read_project
 from tagseg.segmentation import Bank, Settings, predict_many, train_bank
 from tagseg.segmentation.examples import Example, PixelLabels
+from tagseg.tumor.interpolation import labelled_slices
+
+_SLICES_TAUGHT = 16
+"""Of each volume's pixel labels. Neighbouring slices say much the same."""
 
 
 def create_project(folder: Path, tags: Mapping[str, Iterable[str]], settings: Settings | None = None) -> Path:
@@ -33,14 +36,36 @@ def image_names(root: Path) -> list[str]:
     return [relative_name(path, root) for path in find_images(root)]
 
 
-def example(root: Path, snapshot: Snapshot, name: str) -> Example:
-    """An accepted mask says exactly which classes are there, so it stands in for the tags."""
+def example(root: Path, snapshot: Snapshot, name: str, index: int | None = None) -> Example:
+    """Of a picture, or of slice `index` of a volume. The tumor model's labels are not the bank's.
+
+    An accepted mask says exactly which classes are there, so it stands in for the tags.
+    """
     path, annotation = root / name, snapshot.annotation(name)
-    tags, labels = annotation.tags, annotation.pixel_labels
-    if annotation.accepted:
+    tags, labels = annotation.tags_at(index), annotation.pixel_labels
+    if not labels or annotation.source == "tumor":
+        return Example(path, tags, slice=index)
+    if annotation.accepted and index is not None:
+        tags = frozenset()
+    elif annotation.accepted:
         tags = annotation.accepted.classes - {BACKGROUND.id} or annotation.accepted.classes
-    pixels = PixelLabels(labels.digest, partial(_load_labels, path, labels)) if labels else None
-    return Example(path, tags, pixels)
+    pixels = PixelLabels(f"{labels.digest} {index}", partial(_load_labels, path, labels, index))
+    return Example(path, tags, pixels, slice=index)
+
+
+def volume_mask(
+    bank: Bank,
+    root: Path,
+    snapshot: Snapshot,
+    name: str,
+    *,
+    weights: Path | None = None,
+    progress: Progress = silent,
+) -> Labels:
+    shape, axis = _grid(root / name)
+    slices = [example(root, snapshot, name, index) for index in range(shape[axis or 0])]
+    predictions = predict_many(bank, slices, weights=weights, progress=progress)
+    return np.stack([prediction.mask for _, prediction in predictions], axis or 0)
 
 
 def train_snapshot(
@@ -52,7 +77,12 @@ def train_snapshot(
     skip: Skip = stop,
 ) -> Bank:
     """Train on the images that are still there."""
-    examples = [example(root, snapshot, name) for name in image_names(root)]
+    examples = []
+    for name in image_names(root):
+        try:
+            examples += _examples(root, snapshot, name)
+        except TagSegError as error:
+            skip(root / name, error)
     classes = list(snapshot.classes.values())
     return train_bank(examples, classes, snapshot.settings, weights=weights, progress=progress, skip=skip)
 
@@ -81,85 +111,72 @@ def current_bank(
     weights: Path | None = None,
     progress: Progress = silent,
     skip: Skip = stop,
-) -> tuple[Bank, StoredBank]:
+) -> tuple[Bank, StoredModel]:
     """The stored bank if nothing has changed since it was trained, else a new one, ready to store."""
     lesson = _lesson(root, snapshot)
     if snapshot.bank and snapshot.bank.lesson == lesson:
         with suppress(TagSegError):  # it can be made again
             return Bank.load(snapshot.bank.data), snapshot.bank
     bank = train_snapshot(root, snapshot, weights=weights, progress=progress, skip=skip)
-    return bank, StoredBank(bank.to_bytes(), lesson)
+    return bank, StoredModel(bank.to_bytes(), lesson)
 
 
-class WouldReplace(TagSegError):
-    """Nothing stands in an export's way but earlier output."""
+def was_resized(path: Path, labels: TiledLabels) -> bool:
+    try:
+        return _grid(path)[0] != labels.shape
+    except TagSegError:  # the labels outlive an image that has gone
+        return False
 
 
-def export_masks(
-    root: Path,
-    snapshot: Snapshot,
-    names: Sequence[str],
-    folder: Path,
-    *,
-    overwrite: bool = False,
-    weights: Path | None = None,
-    progress: Progress = silent,
-    skip: Skip = stop,
-) -> list[str]:
-    """Write accepted masks as they are, and predict the rest. Returns the images that got a mask."""
-    plan = partial(MaskFolder, folder, {name: root / name for name in names}, list(snapshot.classes.values()))
-    masks = plan(overwrite=True)
-    if not overwrite:
-        try:
-            plan(overwrite=False)
-        except TagSegError as error:
-            raise WouldReplace(str(error)) from error
-
-    written: list[str] = []
-
-    def write(name: str, mask: Labels) -> None:
-        progress("Exporting masks", len(written), len(names))
-        masks.write(name, mask)
-        written.append(name)
-
-    pending = []
-    for name in names:
-        accepted = snapshot.annotation(name).accepted
-        if accepted and not _was_resized(root / name, accepted):
-            write(name, accepted.to_array())
-        else:
-            pending.append(example(root, snapshot, name))
-    if pending:
-        bank, _ = current_bank(root, snapshot, weights=weights, progress=progress, skip=lambda *_: None)
-        for each, prediction in predict_many(bank, pending, weights=weights, skip=skip):
-            write(relative_name(each.path, root), prediction.mask)
-    return written
+def _examples(root: Path, snapshot: Snapshot, name: str) -> list[Example]:
+    path, annotation = root / name, snapshot.annotation(name)
+    labels = None if annotation.source == "tumor" else annotation.pixel_labels
+    if not is_volume(path):
+        return [example(root, snapshot, name)]
+    whole = [Example(path, annotation.tags)] if annotation.tags else []
+    if not (labels or annotation.slice_tags):
+        return whole
+    shape, axis = _grid(path)
+    indices = {index for index in annotation.slice_tags if index < shape[axis or 0]}
+    if labels and labels.shape == shape:
+        painted = labelled_slices(_unpacked(labels), axis or 0)
+        indices.update(painted[:: -(-len(painted) // _SLICES_TAUGHT)])
+    return whole + [example(root, snapshot, name, index) for index in sorted(indices)]
 
 
 def _lesson(root: Path, snapshot: Snapshot) -> str:
     """A digest of all that training depends on."""
     said = []
     for name, each in sorted(snapshot.images.items()):
-        with suppress(TagSegError):
-            said.append(
-                (fingerprint(root / name), sorted(each.tags), each.pixel_labels and each.pixel_labels.digest)
-            )
+        labels = None if each.source == "tumor" else each.pixel_labels
+        if labels or each.all_tags:
+            slices = sorted((index, sorted(tags)) for index, tags in each.slice_tags.items())
+            with suppress(TagSegError):
+                said.append((fingerprint(root / name), sorted(each.tags), slices, labels and labels.digest))
     return hashlib.sha256(ascii((snapshot.settings, snapshot.classes, said)).encode()).hexdigest()
 
 
-def _was_resized(path: Path, labels: TiledLabels) -> bool:
-    try:
-        return _shape(path, fingerprint(path)) != labels.shape
-    except TagSegError:  # the labels outlive an image that has gone
-        return False
+def _load_labels(path: Path, labels: TiledLabels, index: int | None) -> Labels:
+    if index is None and not was_resized(path, labels):
+        return labels.to_array()
+    shape, axis = _grid(path)
+    whole = _unpacked(labels) if labels.shape == shape else np.full(shape, UNLABELLED, np.uint16)
+    return whole if index is None else whole.take(index, axis)
 
 
-def _load_labels(path: Path, labels: TiledLabels) -> Labels:
-    if _was_resized(path, labels):
-        return np.full(_shape(path, fingerprint(path)), UNLABELLED, np.uint16)
+@lru_cache(maxsize=2)
+def _unpacked(labels: TiledLabels) -> Labels:
+    """A volume's slices are asked for one after another."""
     return labels.to_array()
 
 
+def _grid(path: Path) -> tuple[tuple[int, ...], int | None]:
+    """The shape of an image's labels and, for a volume, the axis that its slices run along."""
+    return _read_grid(path, fingerprint(path))
+
+
 @lru_cache(maxsize=1 << 16)
-def _shape(path: Path, content: str) -> tuple[int, ...]:
-    return read_image(path).pixels.shape[:2]
+def _read_grid(path: Path, content: str) -> tuple[tuple[int, ...], int | None]:
+    if geometry := read_geometry(path):
+        return geometry.shape, geometry.slice_axis
+    return read_image(path).shape, None

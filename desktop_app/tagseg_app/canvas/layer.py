@@ -50,7 +50,7 @@ class Layer(QGraphicsItem):
     ) -> None:
         if not self._source:
             return
-        zoom = painter.deviceTransform().m11()
+        zoom = max(painter.deviceTransform().m11(), painter.deviceTransform().m22())
         step = 1 << max(0, math.floor(-math.log2(zoom)))
         if step != self._step:
             self._step = step

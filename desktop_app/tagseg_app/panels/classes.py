@@ -114,7 +114,7 @@ class ClassPanel(QFrame):
         column.setSpacing(8)
         for widget in (plain_label("Classes", role="heading"), self.name_field, self._purpose, self._scroll):
             column.addWidget(widget)
-        for signal in (document.edited, document.selected, toolbox.changed):
+        for signal in (document.edited, document.selected, document.sliced, toolbox.changed):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -122,12 +122,14 @@ class ClassPanel(QFrame):
         if self._listed != self._document.classes:
             self._rebuild()
         snapshot, selection = self._document.snapshot, self._document.selection
-        everywhere = Counter(tag for each in snapshot.images.values() for tag in each.tags)
+        everywhere = Counter(tag for each in snapshot.images.values() for tag in each.all_tags)
         if self._toolbox.tool is TAG:
+            index = self._document.slice_to_tag
+            one = "this image" if index is None else f"slice {index + 1}"
             self._purpose.setText(
-                f"Tag {len(selection)} images as" if len(selection) > 1 else "Tag this image as"
+                f"Tag {len(selection)} images as" if len(selection) > 1 else f"Tag {one} as"
             )
-            here = Counter(tag for name in selection for tag in snapshot.annotation(name).tags)
+            here = Counter(tag for name in selection for tag in snapshot.annotation(name).tags_at(index))
             shares = {tag: count / len(selection) for tag, count in here.items()}
         else:
             self._purpose.setText("Paint with")

@@ -33,7 +33,7 @@ class _Names(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         name = self._document.names[index.row()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            tags = self._document.snapshot.annotation(name).tags
+            tags = self._document.snapshot.annotation(name).all_tags
             listed = ", ".join(each.name for each in self._document.classes if each.id in tags)
             return plain_tooltip(f"{name}\n{listed or 'No tags'}")
         return name if role == Qt.ItemDataRole.DisplayRole else None

@@ -1,13 +1,12 @@
-"""The canvas, with the tools above it and the way onward below."""
+"""The picture or a volume's three views, with the tools above and the way onward below."""
 
 from collections.abc import Mapping
-from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QSizePolicy,
     QSlider,
@@ -16,15 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tagseg.arrays import UNLABELLED, Flags
-from tagseg.project import edits
-from tagseg_app.canvas.colors import by_class, by_doubt
-from tagseg_app.canvas.view import Canvas
 from tagseg_app.document import Document
+from tagseg_app.panels.pane import Pane
+from tagseg_app.panels.scan_bar import ScanBar
 from tagseg_app.review import Review
 from tagseg_app.theme import plain_label
-from tagseg_app.tools import TAG, TOOLS
-from tagseg_app.tools.gesture import Gesture, Point, Surface
+from tagseg_app.tools import TOOLS
 from tagseg_app.tools.toolbox import Toolbox
 
 _STROKE_OPACITY = 0.85
@@ -38,7 +34,10 @@ class Stage(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._review, self._toolbox = document, review, toolbox
-        self.canvas = Canvas()
+        self.panes = [Pane(number, review, toolbox) for number in range(3)]
+        self.canvas = self.panes[0]
+        self._views = QGridLayout()
+        self.scan_bar = ScanBar(review, actions["auto_window"], actions["interpolate"])
         self.buttons: dict[str, QToolButton] = {}
         self.problem = plain_label(role="problem", wrap=True)
         self._caption = plain_label(role="muted")
@@ -58,16 +57,30 @@ class Stage(QWidget):
 
         self.opacity.valueChanged.connect(self._show_opacity)
         review.picture_changed.connect(self._show_picture)
-        review.overlay_changed.connect(self._show_overlay)
+        review.overlay_changed.connect(self._describe)
         document.flagged.connect(self._describe)
         toolbox.changed.connect(self._show_tool)
         self.problem.hide()
         self._show_opacity()
         self._show_tool()
 
+    @property
+    def pane(self) -> Pane:
+        """The one that keys act on: that under the mouse, or the first."""
+        return next((pane for pane in self.panes if pane.underMouse() and pane.isVisible()), self.canvas)
+
     def hide_overlay(self, hidden: bool) -> None:
-        self.canvas.overlay.setVisible(not hidden)
-        self.canvas.strokes.setVisible(not hidden)
+        for pane in self.panes:
+            for layer in (pane.overlay, pane.strokes, pane.marks):
+                layer.setVisible(not hidden)
+
+    def hold_space(self, held: bool) -> None:
+        for pane in self.panes:
+            pane.hold_space(held)
+
+    def fit(self) -> None:
+        for pane in self.panes:
+            pane.fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles = Qt.ToolButtonStyle
@@ -92,33 +105,36 @@ class Stage(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (top, self.problem, self.canvas, bottom):
-            column.addWidget(widget, stretch=widget is self.canvas)
+        self._views.setSpacing(2)
+        self._views.addWidget(self.canvas, 0, 0, 2, 1)
+        self._views.setColumnStretch(0, 3)
+        for row, pane in enumerate(self.panes[1:]):
+            self._views.addWidget(pane, row, 1)
+            pane.hide()
+        for widget in (top, self.problem, self.scan_bar, bottom):
+            column.addWidget(widget)
+        column.insertLayout(2, self._views, stretch=1)
 
     def _show_picture(self) -> None:
-        rgb = self._review.rgb
-        self.canvas.show_picture(rgb)
-        if rgb is not None and not self._sized:
+        if not (subject := self._review.subject):
+            return
+        self._views.setColumnStretch(1, 2 * self._review.is_volume)
+        for pane in self.panes[1:]:
+            pane.setVisible(self._review.is_volume)
+        self._show_opacity()
+        if not self._sized:
             self._sized = True
-            self._toolbox.resize(max(rgb.shape) // 30)
-
-    def _show_overlay(self) -> None:
-        review, classes = self._review, self._document.classes
-        if review.view == "confidence" and review.prediction and review.accepted is None:
-            self.canvas.overlay.display(review.prediction.confidence, by_doubt)
-        else:
-            self.canvas.overlay.display(review.mask, by_class(classes[1:]))
-        self.canvas.strokes.display(review.strokes, by_class(classes))
-        self._describe()
+            self._toolbox.resize(max(subject.shape) // 30)
 
     def _show_opacity(self) -> None:
-        self.canvas.overlay.setOpacity(self.opacity.value() / 100)
-        self.canvas.strokes.setOpacity(_STROKE_OPACITY)
+        """On a scan, strokes may cover the whole tumor, so they let it show through as the mask does."""
+        subject, opacity = self._review.subject, self.opacity.value() / 100
+        for pane in self.panes:
+            pane.overlay.setOpacity(opacity)
+            pane.strokes.setOpacity(opacity / 2 + 0.1 if subject and subject.scan else _STROKE_OPACITY)
 
     def _show_tool(self) -> None:
-        drawing = self._toolbox.tool is not TAG
-        self.canvas.use_tool(self._begin if drawing else None, self._toolbox.size)
-        self._size.setText(f"{self._toolbox.size} px" if drawing else "")
+        self._size.setText(f"{self._toolbox.size} px" if self._toolbox.tool.sized else "")
 
     def _describe(self) -> None:
         document, name = self._document, self._document.current
@@ -128,24 +144,6 @@ class Stage(QWidget):
         if name is not None:
             state = "accepted  ·  " if self._review.accepted is not None else ""
             self._caption.setText(f"{document.rows[name] + 1} of {len(document.names)}  ·  {state}{name}")
-
-    def _begin(self, start: Point) -> Gesture | None:
-        review, toolbox, name = self._review, self._toolbox, self._document.current
-        if review.rgb is None or name is None or toolbox.tool.begin is None:
-            return None
-        shape = (review.rgb.shape[0], review.rgb.shape[1])
-        if review.strokes is None:
-            review.strokes = np.full(shape, UNLABELLED, np.uint16)
-            self._show_overlay()
-        commit = partial(self._commit, name, shape)
-        surface = Surface(review.strokes, self.canvas.strokes.refresh, commit, toolbox.class_id, toolbox.size)
-        return toolbox.tool.begin(surface, start)
-
-    def _commit(
-        self, name: str, shape: tuple[int, int], origin: tuple[int, int], where: Flags, value: int
-    ) -> None:
-        if not self._document.edit(lambda now: edits.paint(now, name, shape, origin, where, value)):
-            self._review.reload_labels()
 
 
 def _bar(left: list[QWidget], right: list[QWidget]) -> QFrame:

@@ -7,16 +7,20 @@ from tagseg_app.document import Document
 from tagseg_app.jobs import Lane
 from tagseg_app.learner import Learner
 from tagseg_app.theme import plain_label
+from tagseg_app.tumor_learner import TumorLearner
 
 _POLL_MS = 100
+_CANCELLABLE = (Lane.EXPORT, Lane.ACCEPT, Lane.TUMOR_MODEL, Lane.MODEL)
+_SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.OUTLINE, Lane.FOLDER)
 
 
 class Status(QFrame):
     export_cancelled = Signal()
 
-    def __init__(self, document: Document, learner: Learner) -> None:
+    def __init__(self, document: Document, learner: Learner, tumors: TumorLearner) -> None:
         super().__init__()
         self._document, self._learner, self._jobs = document, learner, document.jobs
+        self._tumors = tumors
         self.setObjectName("status")
         self.setFixedHeight(32)
         self._summary = plain_label(role="muted")
@@ -40,7 +44,7 @@ class Status(QFrame):
         self._poll.timeout.connect(self._show_activity)
         self._jobs.changed.connect(self._wake)
         learner.changed.connect(self._wake)
-        for signal in (document.edited, document.listed, learner.trained):
+        for signal in (document.edited, document.listed, learner.trained, tumors.trained):
             signal.connect(self._summarise)
         document.save_changed.connect(self._show_saved)
         self._show_activity()
@@ -51,7 +55,7 @@ class Status(QFrame):
             self._poll.start()
 
     def _show_activity(self) -> None:
-        tasks = (self._jobs.task(lane) for lane in (Lane.EXPORT, Lane.MODEL, Lane.IMPORT, Lane.FOLDER))
+        tasks = (self._jobs.task(lane) for lane in _SHOWN)
         stage, done, total = next((task.stage for task in tasks if task and task.stage[0]), ("", 0, 0))
         paused = self._learner.paused and not stage
         self.activity.setText("Training is paused" if paused else stage)
@@ -59,13 +63,17 @@ class Status(QFrame):
         self._bar.setRange(0, 1000 if total else 0)
         self._bar.setValue(1000 * done // total if total else 0)
         self.button.setText("Resume" if paused else "Cancel")
-        self.button.setVisible(paused or any(map(self._jobs.task, (Lane.EXPORT, Lane.MODEL))))
+        self.button.setVisible(paused or any(map(self._jobs.task, _CANCELLABLE)))
         if not stage:
             self._poll.stop()
 
     def _cancel_or_resume(self) -> None:
         if self._jobs.task(Lane.EXPORT):
             self.export_cancelled.emit()
+        elif self._jobs.task(Lane.ACCEPT):
+            self._jobs.cancel(Lane.ACCEPT)
+        elif self._jobs.task(Lane.TUMOR_MODEL):
+            self._tumors.stop()
         elif self._learner.paused:
             self._learner.resume()
         else:
@@ -73,14 +81,16 @@ class Status(QFrame):
 
     def _summarise(self) -> None:
         snapshot, bank = self._document.snapshot, self._learner.bank
+        model, origin = self._tumors.model, "from a file" if self._tumors.is_from_file else "learnt here"
         parts = [
             f"Images: {len(self._document.names):,}",
-            f"Tagged: {sum(bool(each.tags) for each in snapshot.images.values()):,}",
+            f"Tagged: {sum(bool(each.all_tags) for each in snapshot.images.values()):,}",
             f"Accepted: {sum(bool(each.accepted) for each in snapshot.images.values()):,}",
             f"Features: {snapshot.settings.features}",
             f"Filters: {bank.filter_count:,}" if bank else "",
+            f"Tumor model: {model.method}, {origin}" if model else "",
         ]
-        self._summary.setText("      ".join(parts))
+        self._summary.setText("      ".join(filter(None, parts)))
 
     def _show_saved(self) -> None:
         project = self._document.project

@@ -60,7 +60,7 @@ class ThumbnailDelegate(QStyledItemDelegate):
 
     def _draw_tags(self, painter: QPainter, area: QRect, name: str) -> None:
         """By name where they fit, else by number."""
-        tags = self._document.snapshot.annotation(name).tags
+        tags = self._document.snapshot.annotation(name).all_tags
         shown = {str(number): each for number, each in enumerate(self._document.classes) if each.id in tags}
         measure = painter.fontMetrics().horizontalAdvance
         by_name = sum(measure(each.name) + 10 for each in shown.values()) <= area.width() + 2
@@ -76,7 +76,7 @@ class ThumbnailDelegate(QStyledItemDelegate):
 
     def _draw_badges(self, painter: QPainter, area: QRect, name: str) -> None:
         annotation = self._document.snapshot.annotation(name)
-        if annotation.pixel_labels:
+        if annotation.pixel_labels or annotation.boxes:
             corner = QRect(area.right() - _CHIP + 1, area.top(), _CHIP, _CHIP)
             draw_chip(painter, corner, color("good" if annotation.accepted else "text"), "")
             (self._accepted if annotation.accepted else self._painted).paint(

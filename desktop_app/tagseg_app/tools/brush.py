@@ -1,7 +1,5 @@
 """The brush, and the eraser: a brush that paints "unlabelled"."""
 
-import math
-
 import numpy as np
 
 from tagseg.arrays import UNLABELLED
@@ -27,15 +25,19 @@ class _Stroke:
         start, end = np.floor(self._last), np.floor(point)
         self._last = point
         radius = self._surface.size / 2
-        reach = math.ceil(radius)
+        pixel = np.array(self._surface.pixel)
+        reach = np.ceil(radius / pixel)
         top, left = np.maximum(np.minimum(start, end) - reach, 0).astype(int).tolist()
         bottom, right = (
             np.minimum(np.maximum(start, end) + reach + 1, self._touched.shape).astype(int).tolist()
         )
         if top >= bottom or left >= right:
             return
-        rows, columns = np.arange(top, bottom)[:, None] - start[0], np.arange(left, right) - start[1]
-        down, across = end - start
+        rows, columns = (
+            (np.arange(top, bottom)[:, None] - start[0]) * pixel[0],
+            (np.arange(left, right) - start[1]) * pixel[1],
+        )
+        down, across = (end - start) * pixel
         along = np.clip((rows * down + columns * across) / max(down**2 + across**2, 1), 0, 1)
         covered = (rows - along * down) ** 2 + (columns - along * across) ** 2 <= radius**2
 

@@ -1,7 +1,7 @@
 """What a tool is given, and what it gives back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from tagseg.arrays import Flags, Labels
@@ -22,7 +22,14 @@ class Surface:
     """(origin, where, value), as one undo step."""
     class_id: int
     size: float
-    """The brush's diameter, in picture pixels."""
+    """The brush's diameter, in the units of `pixel`."""
+    pixel: tuple[float, float] = (1, 1)
+    """Its height and width."""
+    boxes: Mapping[int, Box] = field(default_factory=dict)
+    reach: Point = (0, 0)
+    """How near to an edge, in rows and in columns, takes hold of it."""
+    place_box: Callable[[int | None, Box, bool], None] = lambda key, box, final: None
+    """(key in `boxes` or None for a new one, where it is now, whether the drag is over)."""
 
 
 class Gesture(Protocol):

@@ -45,7 +45,10 @@ class Toolbox(QObject):
 
     def choose(self, class_id: int) -> None:
         """Tag the selected images with it or, with a tool in hand, paint with it."""
-        if self.tool is TAG:
+        name, index = self._document.current, self._document.slice_to_tag
+        if self.tool is TAG and name is not None and index is not None:
+            self._document.edit(lambda now: edits.toggle_slice_tag(now, name, index, class_id))
+        elif self.tool is TAG:
             self._document.edit(lambda now: edits.toggle_tag(now, self._document.selection, class_id))
         else:
             self._class_id = class_id

@@ -1,0 +1,75 @@
+"""The filter bank's answer for the picture under review, or for a volume's slices as they are visited."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from tagseg.arrays import Labels
+from tagseg.segmentation import Prediction, predict
+from tagseg.workflows.projects import example
+from tagseg_app.document import Document
+from tagseg_app.jobs import Lane
+from tagseg_app.learner import Learner
+from tagseg_app.subject import Subject
+from tagseg_app.viewpoint import Viewpoint
+
+
+class Predictor(QObject):
+    changed = Signal()
+    outgrown = Signal()
+    """The file was replaced, by one of another size, while it was on screen."""
+
+    def __init__(self, document: Document, learner: Learner, viewpoint: Viewpoint) -> None:
+        super().__init__(document)
+        self._document, self._learner, self._viewpoint = document, learner, viewpoint
+        self.prediction: Prediction | None = None
+        self._name = ""
+        self._subject: Subject | None = None
+        self._index: int | None = None
+        self._visited: dict[bool, Labels] = {}
+        learner.trained.connect(self.refresh)
+        viewpoint.moved.connect(self._follow)
+
+    def open(self, name: str, subject: Subject | None) -> None:
+        self._document.jobs.cancel(Lane.OVERLAY)
+        self._name, self._subject, self.prediction, self._visited = name, subject, None, {}
+
+    def mask(self, *, patches: bool) -> Labels | None:
+        if self._visited or not self.prediction:
+            return self._visited.get(patches)
+        return self.prediction.patch_mask if patches else self.prediction.mask
+
+    def refresh(self) -> None:
+        document, bank, weights = self._document, self._learner.bank, self._learner.weights
+        self._index = self._viewpoint.index
+        if bank is None or self._subject is None or document.sources.of(self._name) != "bank":
+            shown = self.prediction or self._visited
+            self.open(self._name, self._subject)
+            if shown:
+                self.changed.emit()
+        elif self._learner.can_encode:
+            asked, rgb = example(document.root, document.snapshot, self._name, self._index), self._subject.rgb
+            document.jobs.start(
+                Lane.OVERLAY,
+                lambda task: predict(bank, asked, rgb=rgb, weights=weights, progress=task.checkpoint),
+                self._show,
+                document.refused.emit,
+            )
+
+    def _follow(self) -> None:
+        if self._viewpoint.index != self._index:
+            self.prediction = None
+            self.refresh()
+
+    def _show(self, prediction: Prediction) -> None:
+        assert self._subject
+        shape, axis = self._subject.shape, self._subject.planes[0].normal
+        if prediction.mask.shape != tuple(size for each, size in enumerate(shape) if each != axis):
+            self.outgrown.emit()
+            return
+        self.prediction = prediction
+        if axis is not None:
+            for patches, mask in ((False, prediction.mask), (True, prediction.patch_mask)):
+                if patches not in self._visited:
+                    self._visited[patches] = np.zeros(shape, np.uint16)
+                np.moveaxis(self._visited[patches], axis, 0)[self._index] = mask
+        self.changed.emit()

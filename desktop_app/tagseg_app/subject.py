@@ -1,0 +1,121 @@
+"""An image as the window holds it: a photo, a slice or a volume, and the planes that it is seen in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagseg.arrays import Flags, Rgb
+from tagseg.images import read_image, to_rgb
+from tagseg.images.geometry import View
+from tagseg.project.tiles import Box as Rect
+from tagseg.tumor.scan import Box, Scan
+from tagseg.workflows.sources import Kind
+from tagseg.workflows.tumors import scan_of
+
+T = TypeVar("T", bound=np.generic)
+Voxel = tuple[int, ...]
+
+_WINDOW = (0.1, 99.9)  # percentiles, so that a hot voxel doesn't set the scale
+_SAMPLE_SIZE = 250_000
+_FLAT = View("", axis=2, down=0, across=1)
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Converts between the stored grid and the rows and columns on screen."""
+
+    shape: tuple[int, ...]
+    spacing: tuple[float, ...]
+    view: View = _FLAT
+
+    @property
+    def axes(self) -> tuple[int, int]:
+        return self.view.down, self.view.across
+
+    @property
+    def normal(self) -> int | None:
+        """The stored axis that goes through the screen."""
+        return self.view.axis if len(self.shape) == 3 else None
+
+    @property
+    def pixel(self) -> tuple[float, float]:
+        """Its height and width, where the shortest side of a voxel is 1."""
+        down, across = (self.spacing[axis] / min(self.spacing) for axis in self.axes)
+        return down, across
+
+    def cut(self, array: NDArray[T], at: Voxel) -> NDArray[T]:
+        """A view, which can be written through."""
+        index: Any = tuple(at[axis] if axis == self.normal else slice(None) for axis in range(array.ndim))
+        return self.view.shown(array[index])
+
+    def rect(self, box: Box) -> Rect:
+        return self._flipped(0, box[self.axes[0]]), self._flipped(1, box[self.axes[1]])
+
+    def box(self, rect: Rect, depth: slice) -> Box:
+        spans = {axis: self._flipped(side, rect[side]) for side, axis in enumerate(self.axes)}
+        return tuple(spans.get(axis, depth) for axis in range(len(self.shape)))
+
+    def slab(self, at: Voxel) -> slice:
+        index = 0 if self.normal is None else at[self.normal]
+        return slice(index, index + 1)
+
+    def crosses(self, box: Box, at: Voxel) -> bool:
+        return self.normal is None or box[self.normal].start <= at[self.normal] < box[self.normal].stop
+
+    def lift(self, origin: tuple[int, int], where: Flags, at: Voxel) -> tuple[Voxel, Flags]:
+        """A patch of the screen as a block of the stored grid, and that block's corner."""
+        rows, columns = (slice(start, start + size) for start, size in zip(origin, where.shape, strict=True))
+        box = self.box((rows, columns), self.slab(at))
+        block = np.zeros([span.stop - span.start for span in box], bool)
+        self.cut(block, (0,) * block.ndim)[:] = where
+        return tuple(span.start for span in box), block
+
+    def _flipped(self, side: int, span: slice) -> slice:
+        size = self.shape[self.axes[side]]
+        return (
+            slice(size - span.stop, size - span.start)
+            if (self.view.flip_down, self.view.flip_across)[side]
+            else span
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    planes: tuple[Plane, ...]
+    """The first is the one that a volume is tagged in, slice by slice."""
+    rgb: Rgb | None = None
+    """Of a single picture."""
+    scan: Scan | None = None
+    """Of anything but a photo."""
+    limits: tuple[float, float] = (0, 255)
+    """The values that are black and white at first."""
+    in_millimetres: bool = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.planes[0].shape
+
+    @property
+    def nbytes(self) -> int:
+        return (0 if self.rgb is None else self.rgb.nbytes) + (self.scan.voxels.nbytes if self.scan else 0)
+
+
+def read_subject(path: Path, kind: Kind) -> Subject:
+    picture = read_image(path)
+    geometry = picture.geometry
+    rgb = None if geometry else to_rgb(picture)
+    if rgb is not None and (kind == "photo" or picture.pixels.ndim > 2):
+        return Subject((Plane(rgb.shape[:2], (1, 1)),), rgb)
+    scan = scan_of(picture)
+    shape, voxels = scan.voxels.shape, scan.voxels.ravel("K")
+    low, high = np.percentile(voxels[:: voxels.size // _SAMPLE_SIZE | 1], _WINDOW).tolist()
+    limits = (low, high) if high > low else (low, max(float(voxels.max()), low + 1))
+    if not geometry:
+        return Subject((Plane(shape, scan.spacing),), rgb, scan, limits)
+    views = sorted(geometry.views, key=lambda view: view.axis != geometry.slice_axis)
+    return Subject(
+        tuple(Plane(shape, scan.spacing, view) for view in views), None, scan, limits, geometry.is_measured
+    )
