@@ -8,23 +8,40 @@ if TYPE_CHECKING:
     from tagseg.images import read_image
     from tagseg.segmentation import Bank
     from tagseg.solvers.prototypes import select_prototypes
+    from tagseg.tumor import TumorModel
     from tagseg.workflows.app import open
     from tagseg.workflows.demo import demo
     from tagseg.workflows.segmenting import segment
     from tagseg.workflows.training import train
+    from tagseg.workflows.tumors import segment_tumor, train_tumor
 
-__all__ = ["Bank", "TagSegError", "demo", "open", "read_image", "segment", "select_prototypes", "train"]
+__all__ = [
+    "Bank",
+    "TagSegError",
+    "TumorModel",
+    "demo",
+    "open",
+    "read_image",
+    "segment",
+    "segment_tumor",
+    "select_prototypes",
+    "train",
+    "train_tumor",
+]
 
 # Imported on first use, so that `tagseg --help` doesn't wait for numpy.
 _HOMES = {
     "Bank": "segmentation",
     "TagSegError": "errors",
+    "TumorModel": "tumor",
     "demo": "workflows.demo",
     "open": "workflows.app",
     "read_image": "images",
     "segment": "workflows.segmenting",
+    "segment_tumor": "workflows.tumors",
     "select_prototypes": "solvers.prototypes",
     "train": "workflows.training",
+    "train_tumor": "workflows.tumors",
 }
 
 if not TYPE_CHECKING:  # a type checker would take any misspelt name to be valid

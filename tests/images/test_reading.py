@@ -61,8 +61,9 @@ def test_a_palette_gives_colours_or_indices(tmp_path, name):
 
 def test_three_slices_are_not_taken_for_colour(tmp_path):
     tifffile.imwrite(tmp_path / "x.tif", RGB.transpose(2, 0, 1), photometric="minisblack")
-    with pytest.raises(TagSegError, match=r"x\.tif: is a stack of 3 pages"):
-        read_image(tmp_path / "x.tif")
+    picture = read_image(tmp_path / "x.tif")
+    np.testing.assert_array_equal(picture.pixels, RGB.transpose(2, 0, 1))
+    assert picture.geometry.slice_count == 3
 
 
 @pytest.mark.parametrize("name", ["x.jpg", "x.png", "x.tif", "x.webp", "x.bmp"])
@@ -85,14 +86,14 @@ def test_the_pixel_limit_is_checked_from_the_header(tmp_path):
 
 
 def test_every_sample_file_opens_or_says_why_not(data):
-    causes = {"z-series.ome.tif": "stack", "multipage.tiff": "stack", "iss634.webp": "animation"}
+    causes = {"multipage.tiff": "stack", "iss634.webp": "animation"}
     for path in find_images(data / "formats"):
         if cause := "HEIC" if path.parent.name == "heic" else causes.get(path.name):
             with pytest.raises(TagSegError, match=cause):
                 read_image(path)
         else:
             picture = read_image(path)
-            assert to_rgb(picture).shape == (*picture.pixels.shape[:2], 3)
+            assert to_rgb(picture).shape == (*picture.shape[-2:], 3)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from tagseg.formats import read_class_names
 from tagseg.project import Project, edits, read_project
 from tagseg.workflows import app
 from tagseg_resources.demo import CLASSES, scenes
+from tagseg_resources.phantom import phantom
 
 
 @pytest.fixture(autouse=True)
@@ -22,8 +23,10 @@ def test_with_no_display_the_job_is_written_as_files(cache, monkeypatch, caplog)
     with caplog.at_level(logging.INFO, "tagseg"):
         assert tagseg.demo() == 0
     folder = cache / "demo"
-    assert all(words in caplog.text for words in ("composed", "dct", str(folder)))
-    assert len(list(folder.glob("overlays/*.jpg"))) == 36
+    assert all(words in caplog.text for words in ("composed", "phantom", "dct", str(folder)))
+    assert len(list(folder.glob("overlays/*.jpg"))) == 37
+    outlined, truth = tagseg.read_image(folder / "tumor/phantom.nii.gz").pixels > 0, phantom().truth > 0
+    assert 2 * (outlined & truth).sum() / (outlined.sum() + truth.sum()) > 0.8
 
     names = read_class_names(folder / "masks/classes.csv")
     *_, untagged = scenes(36)

@@ -7,6 +7,8 @@ import typer
 from typer import Argument, Option
 
 import tagseg
+from tagseg.cli import tumor
+from tagseg.cli.options import Classes, Format, Masks, Overwrite, Resume
 from tagseg.cli.terminal import reporting
 
 app = typer.Typer(
@@ -15,7 +17,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing output.")]
+app.add_typer(tumor.app, name="tumor")
+
 Weights = Annotated[
     Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
 ]
@@ -67,9 +70,7 @@ def train(
     labels: Annotated[
         Path | None, Option(metavar="DIR", help="Masks or strokes named after the images; 255 is unlabelled.")
     ] = None,
-    classes: Annotated[
-        Path | None, Option(metavar="FILE", help="Names of the labels' values, one a line from 0.")
-    ] = None,
+    classes: Classes = None,
     features: Annotated[
         Literal["deep", "dct"] | None,
         Option(help="dct is weaker but needs no download.", show_default="deep"),
@@ -115,11 +116,11 @@ def train(
 def segment(
     bank: Annotated[Path, Argument(metavar="BANK", help="A filter bank from `tagseg train` or the window.")],
     images: Annotated[Path, Argument(metavar="IMAGES", help="An image, or a folder searched recursively.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the masks.")],
-    format: Annotated[str, Option("--format", metavar="FORMAT", help="How masks are stored.")] = "png",
+    output: Masks,
+    format: Format = "auto",
     weights: Weights = None,
     overwrite: Overwrite = False,
-    resume: Annotated[bool, Option("--resume", help="Keep the masks that exist; write the rest.")] = False,
+    resume: Resume = False,
 ) -> None:
     """Write a mask for each image."""
     with reporting() as terminal:
@@ -134,5 +135,4 @@ def segment(
             progress=terminal.progress,
             skip=terminal.skip,
         )
-        terminal.clear()
-        print(f"Wrote {len(masks)} mask{'' if len(masks) == 1 else 's'} to {output}.")
+        terminal.wrote(len(masks), output)

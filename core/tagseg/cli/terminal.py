@@ -51,6 +51,10 @@ class Terminal(logging.Handler):
         self.clear()
         print(text, file=sys.stderr)
 
+    def wrote(self, count: int, folder: Path) -> None:
+        self.clear()
+        print(f"Wrote {count} mask{'' if count == 1 else 's'} to {folder}.")
+
     def skip(self, path: Path, error: TagSegError) -> None:
         if str(error) not in self.skipped:  # several stages may meet the same bad file
             self.skipped.add(str(error))
@@ -66,7 +70,7 @@ def reporting() -> Iterator[Terminal]:
     terminal, log = Terminal(), logging.getLogger("tagseg")
     log.setLevel(logging.INFO)
     log.addHandler(terminal)
-    for decoder in ("tifffile", "imagecodecs"):  # their warnings name no file; ours do
+    for decoder in ("tifffile", "imagecodecs", "nibabel.global"):  # their warnings name no file; ours do
         logging.getLogger(decoder).setLevel(logging.CRITICAL)
     try:
         yield terminal

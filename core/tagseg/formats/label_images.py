@@ -10,7 +10,8 @@ from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.formats.names import ImageNames, without_extension
-from tagseg.images import find_images, read_image, relative_name
+from tagseg.formats.volumes import on_grid
+from tagseg.images import NIFTI_SUFFIXES, Picture, find_images, read_geometry, read_image, relative_name
 from tagseg.progress import Progress, silent
 
 _WHITE = 255
@@ -36,14 +37,16 @@ def read_label_images(
 ) -> LabelImages:
     """Match the label images in `folder` to `images` by relative path less extension, and check each."""
     known = ImageNames(images)
-    matches = {
-        path: known.matching(without_extension(relative_name(path, folder)))
-        for path in find_images(folder, masks=True)
-    }
+
+    def owners(name: str) -> list[str]:
+        found = known.matching(without_extension(name))
+        return [name] if name in found and name.lower().endswith(NIFTI_SUFFIXES) else found
+
+    matches = {path: owners(relative_name(path, folder)) for path in find_images(folder, masks=True)}
     if not any(matches.values()):
         raise TagSegError(
             f"{folder}: holds no label image that is named after one of the images. "
-            "The labels of a/x.jpg belong in a/x.png."
+            "The labels of a/x.jpg belong in a/x.png, and those of a/x.nii.gz in a/x.nii.gz."
         )
     by_image: dict[str, Path] = {}
     values: set[int] = set()
@@ -77,19 +80,21 @@ def read_label_images(
     return LabelImages(by_image, {0: off, _WHITE: on}, reading)
 
 
-def load_labels(path: Path, ids: Mapping[int, int]) -> Labels:
-    """A label image with its values turned into class ids."""
+def load_labels(path: Path, ids: Mapping[int, int], image: Path | None = None) -> Labels:
+    """A label image with its values turned into class ids. A volume is turned to lie as `image` does."""
     table = np.full(UNLABELLED + 1, UNLABELLED, np.uint16)
     table[list(ids)] = list(ids.values())
-    return table[_values(path)]
+    return table[_values(path, image)]
 
 
 def _checked_values(path: Path, image: Path, names: Mapping[int, str]) -> set[int]:
-    labels, (height, width) = _values(path), read_image(image).pixels.shape[:2]
-    if labels.shape != (height, width):
+    labels = _values(path, image)
+    shape = (read_geometry(image) or read_image(image)).shape
+    if labels.shape != shape:
+        unit, upright = "pixels" if labels.ndim == 2 else "voxels", " when upright" * (len(shape) == 2)
         raise TagSegError(
-            f"{path}: is {labels.shape[1]} x {labels.shape[0]} pixels, but {image.name} is "
-            f"{width} x {height} when upright. Save the labels at the image's size."
+            f"{path}: is {_size(labels.shape)} {unit}, but {image.name} is {_size(shape)}{upright}. "
+            "Save the labels at the image's size."
         )
     values = {int(value) for value in np.flatnonzero(np.bincount(labels.ravel()))}
     if unnamed := sorted(values - {*names, _WHITE, UNLABELLED}):
@@ -101,15 +106,34 @@ def _checked_values(path: Path, image: Path, names: Mapping[int, str]) -> set[in
     return values
 
 
-def _values(path: Path) -> Labels:
+def _size(shape: tuple[int, ...]) -> str:
+    return " x ".join(map(str, shape[::-1] if len(shape) == 2 else shape))
+
+
+def _values(path: Path, image: Path | None) -> Labels:
     picture = read_image(path, indices=True)
-    pixels = np.atleast_3d(picture.pixels)
+    values = _whole_numbers(path, picture)
+    if not (picture.geometry and image and (grid := read_geometry(image))):
+        return values
+    if (turned := on_grid(values, picture.geometry, grid)) is not None:
+        return np.ascontiguousarray(turned)
+    if sorted(values.shape) != sorted(grid.shape):
+        return values  # its size is the plainer fault
+    raise TagSegError(
+        f"{path}: does not lie on the grid of {image.name}: its origin, spacing or directions differ. "
+        "Save the labels with the image's header, or resample them to it."
+    )
+
+
+def _whole_numbers(path: Path, picture: Picture) -> Labels:
+    pixels = picture.pixels.reshape(*picture.shape, -1)
     colors = pixels[..., :-1] if picture.has_alpha else pixels
     with np.errstate(invalid="ignore"):
         values = colors[..., 0].astype(np.uint16)
     if (colors != values[..., None]).any():
         raise TagSegError(
-            f"{path}: holds colours or fractions, not class numbers. Save it as a grey or indexed PNG."
+            f"{path}: holds colours or fractions, not class numbers. "
+            "Save it as whole numbers, in a grey or indexed PNG or a volume."
         )
     if picture.has_alpha:
         values[pixels[..., -1] == 0] = UNLABELLED  # strokes painted on a clear layer

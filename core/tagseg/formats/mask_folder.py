@@ -8,29 +8,42 @@ from typing import BinaryIO
 
 from tagseg.arrays import Labels
 from tagseg.classes import BACKGROUND, LabelClass
-from tagseg.errors import TagSegError
+from tagseg.errors import Skip, TagSegError, stop
 from tagseg.files import replacing
 from tagseg.formats.class_lists import CLASS_TABLE, class_table
+from tagseg.formats.dicom_seg import write_dicom_seg
 from tagseg.formats.names import folded, without_extension
 from tagseg.formats.outputs import check_output
 from tagseg.formats.png import write_png
-from tagseg.images import is_mask
+from tagseg.formats.volumes import write_nifti, write_tiff
+from tagseg.images import NIFTI_SUFFIXES, container_of, is_mask, read_geometry
 
 
 @dataclass(frozen=True)
 class MaskFormat:
     suffix: str
-    write: Callable[[BinaryIO, Labels, Sequence[LabelClass]], None]
+    write: Callable[[BinaryIO, Labels, Sequence[LabelClass], Path], None]
+    """Its last argument is the source image."""
 
 
-MASK_FORMATS = {"png": MaskFormat(".png", write_png)}
+_PNG, _NIFTI = MaskFormat(".png", write_png), MaskFormat(".nii.gz", write_nifti)
+_LIKE_THE_SOURCE = {"picture": _PNG, "nifti": _NIFTI, "dicom": _NIFTI, "tiff": MaskFormat(".tif", write_tiff)}
+
+MASK_FORMATS = {
+    "auto": _LIKE_THE_SOURCE,
+    "png": _LIKE_THE_SOURCE,
+    "nifti": _LIKE_THE_SOURCE | {"tiff": _NIFTI},
+    "dicom-seg": {"dicom": MaskFormat(".seg.dcm", write_dicom_seg)},
+}
+"""What each choice writes for a picture, and for each kind of volume."""
 
 
 class MaskFolder:
     """Plans every file, and refuses a plan that would lose anything, before it writes the first.
 
     `images` maps relative POSIX names to source files. `overwrite` replaces earlier output; `resume` keeps
-    it, and leaves its images out of `pending`.
+    it, and leaves its images out of `pending`. `skip` hears of each image whose mask can't be made in
+    this format.
     """
 
     def __init__(
@@ -39,18 +52,19 @@ class MaskFolder:
         images: Mapping[str, Path],
         classes: Iterable[LabelClass],
         *,
-        format: str = "png",
+        format: str = "auto",
         overwrite: bool = False,
         resume: bool = False,
+        skip: Skip = stop,
     ) -> None:
         if format not in MASK_FORMATS:
             raise TagSegError(f'"{format}" is not a mask format. Choose from: {", ".join(MASK_FORMATS)}.')
         if overwrite and resume:
             raise TagSegError("--overwrite replaces earlier masks and --resume keeps them. Choose one.")
-        self._format = MASK_FORMATS[format]
+        self._images, self._formats = images, _formats(images, format, skip)
         self._classes = (BACKGROUND, *(label for label in classes if label.id != BACKGROUND.id))
         self._table = folder / CLASS_TABLE
-        self.paths = {name: folder / mask for name, mask in _mask_names(images, self._format.suffix).items()}
+        self.paths = {name: folder / mask for name, mask in _mask_names(images, self._formats).items()}
 
         advice = "Use --overwrite to replace earlier masks or --resume to keep them"
         for path in self.paths.values():
@@ -72,17 +86,35 @@ class MaskFolder:
                 file.write(class_table(self._classes))
             self._has_table = True
         with replacing(self.paths[name]) as file:
-            self._format.write(file, mask, self._classes)
+            self._formats[name].write(file, mask, self._classes, self._images[name])
         return self.paths[name]
 
 
-def _mask_names(images: Mapping[str, Path], suffix: str) -> dict[str, str]:
-    """`x.jpg` gives `x.png`, or `x.jpg.png` if another image has the same stem."""
+def _formats(images: Mapping[str, Path], format: str, skip: Skip) -> dict[str, MaskFormat]:
+    formats = {}
+    for name, path in images.items():
+        try:
+            kind = container_of(path) if read_geometry(path) else None
+        except TagSegError:  # reported when the image is read
+            kind = container_of(path)
+        if chosen := MASK_FORMATS[format].get(kind or "picture"):
+            formats[name] = chosen
+        else:
+            skip(
+                path, TagSegError(f"{path}: is not a DICOM series, which {format} needs. Use another format.")
+            )
+    return formats
+
+
+def _mask_names(images: Mapping[str, Path], formats: Mapping[str, MaskFormat]) -> dict[str, str]:
+    """`x.jpg` gives `x.png`, or `x.jpg.png` if another image has the same stem. A NIfTI keeps its name."""
     stems = Counter(folded(without_extension(name)) for name in images)
     masks, owners = {}, dict[str, str]()
-    for name in images:
+    for name, format in formats.items():
         stem = without_extension(name)
-        masks[name] = (stem if stems[folded(stem)] == 1 else name) + suffix
+        masks[name] = (stem if stems[folded(stem)] == 1 else name) + format.suffix
+        if format is _NIFTI and name.lower().endswith(NIFTI_SUFFIXES):
+            masks[name] = name
         if (other := owners.setdefault(folded(masks[name]), name)) != name:
             raise TagSegError(
                 f"{images[name]}: its mask would collide with that of {other} on a disk that ignores case. "

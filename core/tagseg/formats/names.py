@@ -3,7 +3,10 @@
 import posixpath
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+from tagseg.images import files_of
 
 
 def folded(name: str) -> str:
@@ -12,19 +15,35 @@ def folded(name: str) -> str:
 
 
 def without_extension(name: str) -> str:
-    return posixpath.splitext(name)[0]
+    """`x.nii.gz` gives `x`. The numbers that end many a DICOM file's name are no extension."""
+    stem, extension = posixpath.splitext(name)
+    if extension.lower() == ".gz":
+        return posixpath.splitext(stem)[0]
+    return name if extension[1:].isdigit() else stem
 
 
 class ImageNames:
-    def __init__(self, names: Iterable[str]) -> None:
+    """Given the images' paths too, it knows a DICOM series by any of its files, and by its folders."""
+
+    def __init__(self, names: Iterable[str] | Mapping[str, Path]) -> None:
         self._whole: dict[str, list[str]] = defaultdict(list)
         self._stems: dict[str, list[str]] = defaultdict(list)
+        self._folders: dict[str, list[str]] = defaultdict(list)
         for name in names:
-            self._whole[folded(name)].append(name)
-            self._stems[folded(without_extension(name))].append(name)
+            files = files_of(names[name]) if isinstance(names, Mapping) else []
+            aliases = {name}
+            if len(files) > 1:
+                aliases |= {str(PurePosixPath(name).with_name(file.name)) for file in files}
+                for folder in PurePosixPath(name).parents:
+                    self._folders[folded(str(folder))].append(name)
+            for whole in set(map(folded, aliases)):
+                self._whole[whole].append(name)
+            for stem in {folded(without_extension(alias)) for alias in aliases}:
+                self._stems[stem].append(name)
 
     def matching(self, written: str) -> list[str]:
         """The images that `written` may mean, forgiving backslashes, case and a missing extension."""
-        name = posixpath.normpath(written.replace("\\", "/"))
-        found = self._whole.get(folded(name)) or self._stems.get(folded(name), [])
+        name = posixpath.normpath(written.replace("\\", "/")) if written else ""
+        key = folded(name)
+        found = self._whole.get(key) or self._stems.get(key) or self._folders.get(key, [])
         return [image for image in found if name in (image, without_extension(image))] or found

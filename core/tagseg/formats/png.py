@@ -1,9 +1,11 @@
 """Masks as PNG: each pixel's value is its class id."""
 
 from collections.abc import Sequence
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin
 
 from tagseg.arrays import UNLABELLED, Labels
@@ -13,12 +15,17 @@ from tagseg.images import MASK_MARK, palette
 _BYTE_UNLABELLED = 255
 
 
-def write_png(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass]) -> None:
-    """Indexed, in the classes' colours; or 16-bit grey if an id is too big, 255 being kept for unlabelled."""
+def narrowed(mask: Labels, classes: Sequence[LabelClass]) -> NDArray[Any]:
+    """In 8 bits, with 255 kept for unlabelled, unless an id is too big."""
     if max(label.id for label in classes) >= _BYTE_UNLABELLED:
-        image = Image.fromarray(mask.astype(np.uint16))
-    else:
-        image = Image.fromarray(np.where(mask == UNLABELLED, _BYTE_UNLABELLED, mask).astype(np.uint8))
+        return mask.astype(np.uint16)
+    return np.where(mask == UNLABELLED, _BYTE_UNLABELLED, mask).astype(np.uint8)
+
+
+def write_png(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass], source: Path) -> None:
+    """Indexed, in the classes' colours, or else 16-bit grey."""
+    image = Image.fromarray(narrowed(mask, classes))
+    if image.mode == "L":
         # All 256 entries: with fewer, Pillow packs pixels into fewer bits and loses the high ids.
         image.putpalette(palette(classes)[:256].tobytes())
     mark = PngImagePlugin.PngInfo()

@@ -9,14 +9,11 @@ from pathlib import Path
 from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import TagSegError
 from tagseg.files import replacing
-from tagseg.formats.names import ImageNames
-from tagseg.formats.tables import Row, as_csv, read_rows, unguarded
+from tagseg.formats.image_tables import NO_VALUE, read_image_table
+from tagseg.formats.tables import Row, as_csv, unguarded
 
-_IMAGE_HEADING = re.compile(r"((image|img|photo|picture|file)s?[ _-]?)+(name|path|id)?|name|path", re.I)
 _TAG_HEADING = re.compile(r"(tag|label|class|category|keyword)(s|es)?[ _-]?(name|\d*)", re.I)
-_FILE_NAME = re.compile(r".+\.[a-z]{3,4}", re.I)
 _YES, _NO = {"1", "1.0", "true", "yes", "y", "x"}, {"0", "0.0", "false", "no", "n"}
-_NO_VALUE = {"-", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"}
 _LAYOUT = "Use the header image,tags and join an image's tags with semicolons."
 
 
@@ -39,55 +36,12 @@ def write_tags(path: Path, by_image: Mapping[str, Iterable[str]]) -> None:
 
 
 def read_tags(path: Path, image_names: Collection[str]) -> Tags:
-    """Read a list of tags per image, a row per tag, or a 0/1 column per class.
-
-    The images that really exist show where the table is, whatever its delimiter, title and headings.
-    """
-    images = ImageNames(image_names)
-    rows = read_rows(path, lambda cell: bool(images.matching(cell)))
-    hits = [(row, column) for row in rows for column, cell in enumerate(row.cells) if images.matching(cell)]
-    if not hits:
-        raise TagSegError(
-            f"{path}: names none of the images. Give each one's path from the image folder, "
-            f"such as {next(iter(image_names), 'a/x.jpg')}. {_LAYOUT}"
-        )
-    column, header, body = _locate(rows, hits)
-    tags_in = _layout(path, header, body, column)
-
-    pairs, unmatched = [], []
-    for row in body:
-        match images.matching(row.cell(column)):
-            case []:
-                unmatched.append((row.line, row.cell(column)))
-            case [image]:
-                pairs += [(row.line, image, tag) for tag in tags_in(row)]
-            case several:
-                raise TagSegError(
-                    f"{path}, line {row.line}: {row.cell(column)} could be {' or '.join(several)}. "
-                    "Write its name in full."
-                )
+    """Read a list of tags per image, a row per tag, or a 0/1 column per class."""
+    table = read_image_table(path, image_names, _LAYOUT)
+    tags_in = _layout(path, table.header, table.body, table.column)
+    pairs = [(row.line, image, tag) for image, row in table.matched for tag in tags_in(row)]
     _refuse_lists(path, {tag: line for line, _, tag in reversed(pairs)})
-    return Tags(_merged((image, tag) for _, image, tag in pairs), tuple(unmatched))
-
-
-def _locate(rows: list[Row], hits: list[tuple[Row, int]]) -> tuple[int, list[str], list[Row]]:
-    """The column of images, the headings (if any) and the rows of data."""
-    first = hits[0][0]
-    above = [row for row in rows if row.line < first.line]
-    # Distinct cells, and a heading before that: a column of tags or row numbers can match stems too.
-    distinct = Counter(column for column, _ in {(column, row.cells[column]) for row, column in hits})
-
-    def headed(column: int) -> list[Row]:
-        return [row for row in above if _IMAGE_HEADING.fullmatch(row.cell(column))]
-
-    column = max(distinct, key=lambda column: (bool(headed(column)), distinct[column], -column))
-    headers = headed(column) or [
-        row for row in above if len(row.cells) > 1 and not _FILE_NAME.fullmatch(row.cell(column))
-    ]
-    if not headers:
-        return column, [], [row for row in rows if row.line >= first.line or len(row.cells) > 1]
-    header = headers[-1]
-    return column, header.cells, [row for row in rows if row.line > header.line and row.cells != header.cells]
+    return Tags(_merged((image, tag) for _, image, tag in pairs), table.unmatched)
 
 
 def _layout(path: Path, header: list[str], body: list[Row], image: int) -> Callable[[Row], list[str]]:
@@ -108,7 +62,7 @@ def _layout(path: Path, header: list[str], body: list[Row], image: int) -> Calla
             raise TagSegError(f"{path}, line {row.line}: has more cells than the header. Quote its tags.")
         cells = [unguarded(row.cell(column)) for column in (*columns, *spilt)]
         names = (name.strip() for cell in cells for name in re.split("[;\n]", cell))
-        return [name for name in names if name and name not in _NO_VALUE]
+        return [name for name in names if name and name not in NO_VALUE]
 
     if others and marks <= _YES | _NO | {""} and (len(others) > 1 or not listed):
         return ticked

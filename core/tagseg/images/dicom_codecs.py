@@ -39,7 +39,9 @@ def decode_frame(source: bytes, runner: Any) -> bytes:
         runner.set_option("planar_configuration", 0)
         if runner.transfer_syntax == uid.JPEGExtended12Bit:  # the decoder has converted it
             runner.set_option("photometric_interpretation", "RGB")
-    return bytes(pixels.astype(f"<u{runner.bits_allocated // 8}").tobytes())
+    # Shifting up and down again carries the sign of, say, 12 bits through all 16.
+    spare, kind = runner.bits_allocated - runner.bits_stored, "i" if runner.pixel_representation else "u"
+    return bytes((pixels.astype(f"<{kind}{runner.bits_allocated // 8}") << spare >> spare).tobytes())
 
 
 for _syntax in _CODECS:

@@ -36,6 +36,8 @@ def read_nifti(path: Path) -> Picture:
         geometry, stored = _geometry(image.header), image.dataobj
         if stored.dtype.kind not in "uif":
             raise Unusable("holds colours or complex numbers. Save it with one real number per voxel.")
+        if stored.offset < image.header.single_vox_offset:  # nibabel would take the header for voxels
+            raise ValueError("its header does not say where the voxels start")
         is_scaled = (stored.slope, stored.inter) != (1, 0)
         voxels = np.asarray(stored, np.float32 if is_scaled else stored.dtype.newbyteorder("="))
     return Picture(np.ascontiguousarray(voxels.reshape(geometry.shape)), geometry=geometry)

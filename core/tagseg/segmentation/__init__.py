@@ -2,7 +2,7 @@
 
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example, PixelLabels
-from tagseg.segmentation.prediction import Prediction, predict, predict_many, uncertainty
+from tagseg.segmentation.prediction import Prediction, predict, predict_many, predict_masks, uncertainty
 from tagseg.segmentation.settings import Settings
 from tagseg.segmentation.training import TooFewLabels, missing_supervision, prepare, train_bank
 from tagseg.segmentation.volumes import every_slice
@@ -18,6 +18,7 @@ __all__ = [
     "missing_supervision",
     "predict",
     "predict_many",
+    "predict_masks",
     "prepare",
     "train_bank",
     "uncertainty",

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
-from tagseg.errors import Skip, stop
-from tagseg.images import read_rgb, resized
+from tagseg.errors import Skip, TagSegError, stop
+from tagseg.images import read_rgb, read_volume, resized
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
@@ -105,6 +105,39 @@ def predict_many(
         failed=lambda example, error: skip(example.path, error),
         at_once=encoder.at_once,
     )
+
+
+def predict_masks(
+    bank: Bank,
+    examples: Sequence[Example],
+    *,
+    weights: Path | None = None,
+    progress: Progress = silent,
+    skip: Skip = stop,
+) -> Iterator[tuple[Example, Labels]]:
+    """Whole images' masks. A volume's is put together from all its slices, or left out if any fails."""
+    wholes, slices, failures = {example.path: example for example in examples}, [], set()
+
+    def failed(path: Path, error: TagSegError) -> None:
+        if path not in failures:
+            failures.add(path)
+            skip(path, error)
+
+    for example in examples:
+        try:
+            slices += every_slice(example)
+        except TagSegError as error:
+            failed(example.path, error)
+    for flat, prediction in predict_many(bank, slices, weights=weights, progress=progress, skip=failed):
+        if flat.slice is None:
+            yield flat, prediction.mask
+        elif flat.path not in failures:
+            if flat.slice == 0:
+                geometry = read_volume(flat.path).geometry
+                mask = np.empty(geometry.shape, np.uint16)
+            geometry.slices(mask)[flat.slice] = prediction.mask
+            if flat.slice == geometry.slice_count - 1:
+                yield wholes[flat.path], mask
 
 
 def uncertainty(bank: Bank, example: Example, *, weights: Path | None = None) -> float:

@@ -11,14 +11,16 @@ from tagseg.formats import (
     CLASS_TABLE,
     LabelImages,
     Tags,
+    check_output,
     load_labels,
     read_class_names,
     read_label_images,
     read_tags,
     subfolder_tags,
 )
-from tagseg.images import find_images, fingerprint, relative_name
+from tagseg.images import FORMATS, find_images, fingerprint, is_image_name, relative_name
 from tagseg.progress import Progress
+from tagseg.project import SUFFIX
 from tagseg.segmentation.examples import Example, PixelLabels
 
 log = logging.getLogger(__name__)
@@ -28,9 +30,13 @@ def named_images(root: Path) -> dict[str, Path]:
     """The images at `root` by relative name; there is at least one."""
     if images := {relative_name(path, root): path for path in find_images(root)}:
         return images
-    raise TagSegError(
-        f"{root}: holds no images. TagSeg reads JPEG, PNG, BMP, GIF, WebP, AVIF and TIFF files."
-    )
+    raise TagSegError(f"{root}: holds no images. TagSeg reads {FORMATS} files.")
+
+
+def check_archive_output(output: Path, kind: str, *, overwrite: bool) -> None:
+    if is_image_name(output.name) or output.suffix.lower() in (SUFFIX, ".csv", ".txt"):
+        raise TagSegError(f"{output}: a {kind} by this name could replace your data. End it with .npz.")
+    check_output(output, overwrite=overwrite)
 
 
 def read_examples(
@@ -44,32 +50,53 @@ def read_examples(
 ) -> tuple[list[Example], list[LabelClass]]:
     """An example for every image, and the classes other than background."""
     images = named_images(root)
-    names = read_class_names(classes) if classes else {}
-    painted = LabelImages({}, names, "")
     if labels:
-        images = _outside(labels, images)
-        painted = read_label_images(
-            labels, images, names or _names_beside(labels), progress=progress, skip=skip
-        )
-        log.info(painted.reading)
-    tagged = _listed(tags, root, images, skip) if tags else _filed(images, painted)
-
-    by_key = _numbered(
-        [painted.names[value] for value in sorted(painted.names)]
-        + sorted({tag for tags in tagged.by_image.values() for tag in tags}, key=class_key)
-    )
-    ids = {value: by_key[class_key(name)].id for value, name in painted.names.items()}
+        images, painted = read_labels(images, labels, classes, progress=progress, skip=skip)
+    else:
+        painted = LabelImages({}, read_class_names(classes) if classes else {}, "")
+    if tags:
+        tagged = read_tags(tags, images)
+        report_unmatched(tags, tagged.unmatched, root, skip)
+    else:
+        tagged = _filed(images, painted)
+    by_key, ids = number_classes(painted.names, {tag for tags in tagged.by_image.values() for tag in tags})
 
     def example(name: str) -> Example:
         tag_ids = frozenset(by_key[class_key(tag)].id for tag in tagged.by_image.get(name, ()))
         if file := painted.by_image.get(name):
             pixels = PixelLabels(
-                f"{fingerprint(file)} {sorted(ids.items())}", partial(load_labels, file, ids)
+                f"{fingerprint(file)} {sorted(ids.items())}", partial(load_labels, file, ids, images[name])
             )
             return Example(images[name], tag_ids, pixels)
         return Example(images[name], tag_ids)
 
     return [example(name) for name in images], [label for label in by_key.values() if label != BACKGROUND]
+
+
+def read_labels(
+    images: Mapping[str, Path], labels: Path, classes: Path | None, *, progress: Progress, skip: Skip
+) -> tuple[dict[str, Path], LabelImages]:
+    """The images less any label files among them, and their labels."""
+    kept, names = _outside(labels, images), read_class_names(classes) if classes else _names_beside(labels)
+    painted = read_label_images(labels, kept, names, progress=progress, skip=skip)
+    log.info(painted.reading)
+    return kept, painted
+
+
+def number_classes(
+    values: Mapping[int, str], tags: Iterable[str] = ()
+) -> tuple[dict[str, LabelClass], dict[int, int]]:
+    """The classes by key, background first, and the id that each of the labels' values stands for."""
+    by_key = {class_key(BACKGROUND.name): BACKGROUND}
+    for name in [values[value] for value in sorted(values)] + sorted(tags, key=class_key):
+        by_key.setdefault(class_key(name), LabelClass(len(by_key), name, default_color(len(by_key))))
+    return by_key, {value: by_key[class_key(name)].id for value, name in values.items()}
+
+
+def report_unmatched(table: Path, rows: Iterable[tuple[int, str]], root: Path, skip: Skip) -> None:
+    for line, name in rows:
+        problem = f"{name} is not among the images in {root}" if name else "names no image"
+        skip(root / name, TagSegError(f"{table}, line {line}: {problem}. Correct the row, or remove it."))
 
 
 def _outside(labels: Path, images: Mapping[str, Path]) -> dict[str, Path]:
@@ -90,14 +117,6 @@ def _names_beside(labels: Path) -> dict[int, str]:
     return read_class_names(labels / CLASS_TABLE)
 
 
-def _listed(table: Path, root: Path, images: Mapping[str, Path], skip: Skip) -> Tags:
-    tags = read_tags(table, images)
-    for line, name in tags.unmatched:
-        problem = f"{name} is not among the images in {root}" if name else "names no image"
-        skip(root / name, TagSegError(f"{table}, line {line}: {problem}. Correct the row, or remove it."))
-    return tags
-
-
 def _filed(images: Iterable[str], painted: LabelImages) -> Tags:
     """Beside label images, subfolders are tags only if they are classes: they may be patients or days."""
     tags = subfolder_tags(images)
@@ -106,10 +125,3 @@ def _filed(images: Iterable[str], painted: LabelImages) -> Tags:
         log.info("The subfolders are not named after the classes, so they are not taken as tags.")
         return Tags({})
     return tags
-
-
-def _numbered(names: Iterable[str]) -> dict[str, LabelClass]:
-    by_key = {class_key(BACKGROUND.name): BACKGROUND}
-    for name in names:
-        by_key.setdefault(class_key(name), LabelClass(len(by_key), name, default_color(len(by_key))))
-    return by_key

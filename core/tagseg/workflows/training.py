@@ -7,14 +7,12 @@ from typing import TypedDict, Unpack
 
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import FeatureKind
-from tagseg.formats import check_output
-from tagseg.images import is_image_name
 from tagseg.progress import Progress, silent
 from tagseg.project import DEFAULT_NAME, SUFFIX, read_project
 from tagseg.segmentation import Bank, Settings, missing_supervision, train_bank
 from tagseg.segmentation.settings import Detail, Kernel, Method
 from tagseg.solvers import Solver
-from tagseg.workflows.inputs import read_examples
+from tagseg.workflows.inputs import check_archive_output, read_examples
 from tagseg.workflows.projects import train_project
 
 log = logging.getLogger(__name__)
@@ -53,9 +51,7 @@ def train(
         Path(path) if path else None for path in (output, tags, labels, classes, weights)
     )
     if output:
-        if is_image_name(output.name) or output.suffix.lower() in (SUFFIX, ".csv", ".txt"):
-            raise TagSegError(f"{output}: a bank by this name could replace your data. End it with .npz.")
-        check_output(output, overwrite=overwrite)
+        check_archive_output(output, "bank", overwrite=overwrite)
 
     project = source if source.suffix == SUFFIX else None
     if project and (tags or labels or classes):

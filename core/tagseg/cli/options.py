@@ -1,0 +1,19 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing output.")]
+Resume = Annotated[bool, Option("--resume", help="Keep the masks that exist; write the rest.")]
+Masks = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder for the masks.")]
+Format = Annotated[
+    str,
+    Option(
+        "--format", metavar="FORMAT", help="auto, png, nifti or dicom-seg. auto suits each kind of image."
+    ),
+]
+Classes = Annotated[
+    Path | None, Option(metavar="FILE", help="Names of the labels' values, one a line from 0.")
+]
