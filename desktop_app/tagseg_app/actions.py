@@ -52,7 +52,8 @@ def _view(view: View, title: str, key: str) -> Command:
         lambda w: w.work.review.show_view(view),
         (key,),
         short=view.capitalize(),
-        checked=lambda work: work.review.view == view,
+        enabled=lambda work: not work.review.outliner.in_charge,
+        checked=lambda work: view == ("mask" if work.review.outliner.in_charge else work.review.view),
     )
 
 

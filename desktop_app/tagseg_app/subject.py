@@ -111,7 +111,10 @@ def read_subject(path: Path, kind: Kind) -> Subject:
         return Subject((Plane(rgb.shape[:2], (1, 1)),), rgb)
     scan = scan_of(picture)
     shape, voxels = scan.voxels.shape, scan.voxels.ravel("K")
-    low, high = np.percentile(voxels[:: voxels.size // _SAMPLE_SIZE | 1], _WINDOW).tolist()
+    sample = voxels[:: voxels.size // _SAMPLE_SIZE | 1]
+    low = float(np.percentile(sample, _WINDOW[0]))
+    tissue = sample[sample > low]  # most of a scan may be empty
+    high = float(np.percentile(tissue, _WINDOW[1])) if tissue.size else low
     limits = (low, high) if high > low else (low, max(float(voxels.max()), low + 1))
     if not geometry:
         return Subject((Plane(shape, scan.spacing),), rgb, scan, limits)

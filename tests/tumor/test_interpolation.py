@@ -21,7 +21,8 @@ def test_two_rings_give_a_cone_and_a_separate_object_stays(axis):
     assert (strokes[3, 35:, 55:] == UNLABELLED).all()
     inside = cone[1:-1] > 0
     assert (strokes[1:-1][inside] == cone[1:-1][inside]).mean() > 0.92
-    assert (strokes[1:-1][~inside] != UNLABELLED).sum() < 0.08 * inside.sum()
+    assert np.isin(strokes[1:-1][~inside], (1, 2)).sum() < 0.08 * inside.sum()
+    assert strokes[3, 15, 25 + 15] == 0  # the rim
 
 
 def test_millilitres_leave_out_background_and_unlabelled():

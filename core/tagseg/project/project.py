@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from tagseg.errors import TagSegError
 from tagseg.project import database
@@ -12,9 +12,7 @@ from tagseg.project.edits import Edit
 from tagseg.project.snapshot import Snapshot, StoredModel
 from tagseg.project.writer import InUse, Lock, Writer
 from tagseg.segmentation import Settings
-
-if TYPE_CHECKING:
-    from tagseg.tumor import TumorMethod
+from tagseg.tumor import TumorMethod
 
 SUFFIX = ".project"
 DEFAULT_NAME = f"tagseg{SUFFIX}"
@@ -107,7 +105,7 @@ class Project:
         if not self.read_only:
             self._advance(replace(self.snapshot, bank=bank))
 
-    def choose_tumor_method(self, method: "TumorMethod") -> None:
+    def choose_tumor_method(self, method: TumorMethod) -> None:
         if method != self.snapshot.tumor_method:
             self._advance(replace(self.snapshot, tumor_method=method))
 

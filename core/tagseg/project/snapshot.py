@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tagseg.classes import LabelClass
 from tagseg.project.tiles import TiledLabels
 from tagseg.segmentation import Settings
+from tagseg.tumor import TumorMethod
 from tagseg.tumor.scan import Box
-
-if TYPE_CHECKING:
-    from tagseg.tumor import TumorMethod
 
 Source = Literal["bank", "tumor"]
 """Where an image's mask comes from, and so what its strokes and its accepted mask teach."""
@@ -63,7 +61,7 @@ class Snapshot:
     """By relative POSIX path. Blank annotations are left out."""
     settings: Settings = field(default_factory=Settings)
     bank: StoredModel | None = None
-    tumor_method: "TumorMethod" = "default"
+    tumor_method: TumorMethod = "default"
     tumor_model: StoredModel | None = None
 
     def annotation(self, name: str) -> Annotation:

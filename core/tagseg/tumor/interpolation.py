@@ -8,6 +8,9 @@ import numpy as np
 from tagseg.arrays import UNLABELLED, Flags, Floats, Labels
 from tagseg.classes import BACKGROUND
 
+_RIM = 3
+"""Voxels of background round each filled slice. Strokes of tumor alone would push the outline outwards."""
+
 
 def labelled_slices(labels: Labels, axis: int) -> list[int]:
     others = tuple(each for each in range(labels.ndim) if each != axis)
@@ -30,6 +33,8 @@ def interpolate(mask: Labels, keys: Sequence[int], axis: int, spacing: Sequence[
             wanted = blended != BACKGROUND.id
             objects, _ = ndimage.label(wanted | (old[first : last + 1] != BACKGROUND.id))
             touched = np.isin(objects, np.unique(objects[wanted]))
+            near = ndimage.binary_dilation(touched, np.ones((1, 3, 3), bool), _RIM)
+            touched |= near & (objects == 0)
             np.copyto(new[first + 1 : last], blended[1:-1], where=touched[1:-1])
     return strokes
 

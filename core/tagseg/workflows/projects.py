@@ -161,7 +161,7 @@ def _load_labels(path: Path, labels: TiledLabels, index: int | None) -> Labels:
         return labels.to_array()
     shape, axis = _grid(path)
     whole = _unpacked(labels) if labels.shape == shape else np.full(shape, UNLABELLED, np.uint16)
-    return whole if index is None else whole.take(index, axis)
+    return whole if index is None else np.asarray(whole.take(index, axis))
 
 
 @lru_cache(maxsize=2)
