@@ -40,6 +40,11 @@ def test_a_faulty_box_is_named_by_its_line(tmp_path, box, cause):
         boxes_in(tmp_path, f"image,box\na/x.nii.gz,{box}\n").within("a/x.nii.gz", (5, 10, 20))
 
 
+def test_a_list_of_images_is_not_a_table_of_no_boxes(tmp_path):
+    with pytest.raises(TagSegError, match="no column of boxes"):
+        boxes_in(tmp_path, "image\na/x.nii.gz\n")
+
+
 def test_a_series_is_named_by_any_file_or_its_own_folder(tmp_path):
     for folder in ("p/t1", "p/t2"):
         write_series(tmp_path / folder)

@@ -50,8 +50,9 @@ def test_a_series_mask_lies_on_the_series_and_reads_back_as_labels(tmp_path):
     np.testing.assert_array_equal(load_labels(path, IDS, files[0]), MASK)
 
 
-def test_dicom_seg_lies_on_the_series(tmp_path):
-    files = write_series(tmp_path)
+@pytest.mark.parametrize("frame", ["1.2.3.5", ""])
+def test_dicom_seg_lies_on_the_series(tmp_path, frame):
+    files = write_series(tmp_path, FrameOfReferenceUID=frame)
     whole = (MASK > 0).astype(np.uint16)
     image = SimpleITK.ReadImage(export(files[0], tmp_path, whole, CLASSES[:1], format="dicom-seg"))
     series = itk_series(files)

@@ -4,11 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tagseg.errors import TagSegError
 from tagseg.formats.image_tables import NO_VALUE, read_image_table
 from tagseg.formats.tables import Row
-from tagseg.tumor.scan import Box
+
+if TYPE_CHECKING:  # reading a table need not load the tumor methods
+    from tagseg.tumor.scan import Box
 
 _HEADING = re.compile(r"(b|bounding[ _-]?)?box(es)?\b.*|roi", re.I)
 _RANGE = re.compile(r"(-?\d{1,9})(?:\.0*)?\s*:\s*(-?\d{1,9})(?:\.0*)?")
@@ -26,7 +29,7 @@ class Boxes:
     unmatched: tuple[tuple[int, str], ...] = ()
     """The line number and image cell of each row that matches no image."""
 
-    def within(self, image: str, shape: tuple[int, ...]) -> tuple[Box, ...]:
+    def within(self, image: str, shape: tuple[int, ...]) -> tuple["Box", ...]:
         """The image's boxes. One that overhangs an edge is cut there, if most of it is inside."""
         boxes: list[Box] = []
         for line, text in self.by_image.get(image, ()):
@@ -57,10 +60,12 @@ def read_boxes(path: Path, images: Mapping[str, Path]) -> Boxes:
     for image, row in table.matched:
         if written := text(row):
             by_image.setdefault(image, []).append((row.line, written))
+    if not (by_image or headed):
+        raise TagSegError(f"{path}: has no column of boxes. {_LAYOUT}")
     return Boxes(path, by_image, table.unmatched)
 
 
-def _box(text: str, shape: tuple[int, ...]) -> Box:
+def _box(text: str, shape: tuple[int, ...]) -> "Box":
     if not _BETWEEN.fullmatch(_RANGE.sub("", text)):
         raise ValueError(f"is not made of whole numbers as start:stop. {_LAYOUT}")
     ranges, size = (

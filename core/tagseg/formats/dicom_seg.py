@@ -48,17 +48,21 @@ def write_dicom_seg(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass],
         raise
     except Exception:
         raise TagSegError(
-            f"{source}: its series lacks what DICOM-SEG must refer to, such as a study or a frame of "
-            "reference. Write its mask as NIfTI."
+            f"{source}: its series lacks what DICOM-SEG must refer to, such as its study's UID. "
+            "Write its mask as NIfTI."
         ) from None
     segmentation.file_meta.ImplementationVersionName = MASK_MARK
     segmentation.save_as(file)
 
 
 def _nameless(header: Any) -> Any:
+    from pydicom.uid import generate_uid
+
     del header[_PATIENT << 16 : (_PATIENT + 1) << 16]
     for keyword in _MAY_BE_BLANK + _OFTEN_REMOVED:
         header.setdefault(keyword, None)
+    if not header.get("FrameOfReferenceUID"):  # stripped by an anonymiser; the positions still hold
+        header.FrameOfReferenceUID = generate_uid(entropy_srcs=[header.SeriesInstanceUID])
     return header
 
 
