@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import tagseg
-from tagseg.cli.options import Classes, Format, Masks, Overwrite, Resume
+from tagseg.cli.options import Classes, Format, Masks, Overwrite, Resume, Weights
 from tagseg.cli.terminal import reporting
 
 app = typer.Typer(no_args_is_help=True, help="Outline tumors on MR scans. For research, not for diagnosis.")
@@ -26,6 +26,8 @@ def train(
     method: Annotated[
         Literal["default", "ksca", "spectral", "kscsa"], Option(help="The last three are as published.")
     ] = "default",
+    features: Annotated[Literal["deep", "dct"], Option(help="dct is weaker but needs no download.")] = "deep",
+    weights: Weights = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn a tumor model from scans and their masks."""
@@ -37,6 +39,8 @@ def train(
             classes=classes,
             boxes=boxes,
             method=method,
+            features=features,
+            weights=weights,
             overwrite=overwrite,
             progress=terminal.progress,
             skip=terminal.skip,
@@ -54,6 +58,7 @@ def segment(
     ] = None,
     boxes: Boxes = None,
     format: Format = "auto",
+    weights: Weights = None,
     overwrite: Overwrite = False,
     resume: Resume = False,
 ) -> None:
@@ -65,6 +70,7 @@ def segment(
             model=model,
             boxes=boxes,
             format=format,
+            weights=weights,
             overwrite=overwrite,
             resume=resume,
             progress=terminal.progress,

@@ -12,7 +12,9 @@ from tagseg.tumor.probe import read_out, slice_tokens
 from tagseg.tumor.scan import Box, Scan
 
 _CELLS = {2: 256, 3: 80}
-_FOUND = 0.3
+_FOUND = 0.2
+_EDGES = {2: 0.55, 3: 0.3}
+"""A tumor ends at this share of its peak. In a volume its thin ends score weakly."""
 _ANOTHER = 0.8
 _MOST_TUMORS = 4
 
@@ -21,9 +23,12 @@ def survey(scan: Scan, encoder: Encoder, progress: Progress) -> tuple[Frame, Flo
     """Patch features of the whole head, or whatever else stands out from the dark."""
     coarse = Frame.over(whole(scan.voxels.shape), (min(length, 64) for length in scan.voxels.shape))
     levels = coarse.take(scan.voxels)
-    head = overlap(grown(bounds(levels >= levels.mean() / 2, coarse), 1.08), whole(scan.voxels.shape))
+    tissue = levels >= levels.mean() / 2
+    # Not the brightest level, or a healthy brain would be stretched to look enhanced.
+    white = 2.8 * float(np.median(levels[tissue]))
+    head = overlap(grown(bounds(tissue, coarse), 1.08), whole(scan.voxels.shape))
     side = 24 if scan.voxels.ndim == 2 else 20
-    return slice_tokens(scan, head, encoder, side=side, slices=28, progress=progress)
+    return slice_tokens(scan, head, encoder, side=side, slices=28, white=white, progress=progress)
 
 
 def find_tumors(scan: Scan, finder: Floats, encoder: Encoder, progress: Progress) -> list[Box]:
@@ -37,7 +42,7 @@ def find_tumors(scan: Scan, finder: Floats, encoder: Encoder, progress: Progress
     boxes: list[Box] = []
     while len(boxes) < _MOST_TUMORS and strength.max() > (_ANOTHER if boxes else _FOUND):
         peak = np.unravel_index(strength.argmax(), strength.shape)
-        pieces = ndimage.label(chances >= 0.6 * chances[peak])[0]
+        pieces = ndimage.label(chances >= _EDGES[chances.ndim] * chances[peak])[0]
         piece = pieces == pieces[peak]
         boxes.append(overlap(grown(bounds(piece, fine), 1.3, 3), whole(scan.voxels.shape)))
         strength[_surroundings(piece)] = 0

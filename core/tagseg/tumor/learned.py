@@ -38,8 +38,9 @@ class Learned:
 
     def check(self, class_count: int, width: int) -> None:
         features, (samples, atoms) = FEATURE_COUNT + class_count, self.atoms.shape
-        expected = [(width + 1, 2), (width + 1, class_count), (features + 1, features), (samples, features)]
-        expected += [(samples, atoms), (atoms + features + 1, class_count), (), ()]
+        probes = [(width + 1, 2), (width + 1, class_count)]
+        codes = [(features + 1, features), (samples, features), (samples, atoms)]
+        expected = [*probes, *codes, (atoms + features + 1, class_count), (), ()]
         if [array.shape for array in vars(self).values()] != expected:
             raise ValueError("its parts don't fit together")
 
@@ -64,8 +65,11 @@ class Learned:
 
 
 def cube_tokens(scan: Scan, found: Sketch, encoder: Encoder, progress: Progress) -> tuple[Frame, Floats]:
+    white = float(np.percentile(found.intensities, 99.7))
     side = 16 if scan.voxels.ndim == 2 else 12
-    return slice_tokens(scan, grown(found.box, 1.2), encoder, side=side, slices=side, progress=progress)
+    return slice_tokens(
+        scan, grown(found.box, 1.2), encoder, side=side, slices=side, white=white, progress=progress
+    )
 
 
 def probe_opinions(probe: Floats, tokens: Floats, source: Frame, target: Frame) -> Floats:

@@ -24,6 +24,8 @@ _ROWS = 40_000
 """Of each kind of sample, over all scans."""
 _ENOUGH_CUBES = 24
 _KERNEL_SCALE = 0.25
+_MOST_TRUST = 0.7
+"""The sketch always keeps a say: it alone is at home with another hospital's scanner."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +120,7 @@ def learn(studies: Sequence[Study], progress: Progress) -> Learned:
         samples=dictionary.samples,
         atoms=dictionary.atoms,
         classifier=classifier,
-        trust=np.array(len(with_tumor) / (len(with_tumor) + 2), np.float32),
+        trust=np.array(_MOST_TRUST * len(with_tumor) / (len(with_tumor) + 1), np.float32),
         exclusive=np.array(max(each.class_count for each in studies) == 1, np.float32),
     )
 

@@ -20,7 +20,6 @@ from tagseg.tumor.scan import Box, Scan
 PARTS = (BACKGROUND, LabelClass(1, "active", "#e69f00"), LabelClass(2, "necrotic", "#56b4e9"))
 """The classes when there is no model."""
 
-_ENHANCING = 0.2
 _SMALLEST_GUESS = 24  # mm
 
 
@@ -79,20 +78,19 @@ def _one_tumor(
 ) -> tuple[Box, Labels]:
     """Each voxel's position among the classes. The user's box is a limit, but a guessed one may move."""
     from tagseg.tumor.learned import Learned
-    from tagseg.tumor.sketch import sketch
-    from tagseg.tumor.voxels import close_up
+    from tagseg.tumor.sketch import sketch, stroke_pull
+    from tagseg.tumor.voxels import ENHANCING, close_up
 
-    found = sketch(scan.voxels, box, hints, progress, refits=2 if is_guess and hints is not None else 1)
+    found = sketch(scan.voxels, box, hints, progress, refits=2 if is_guess else 1)
     view = close_up(scan, found, whole(scan.voxels.shape) if is_guess else box)
     if model and encoder:
         odds, parts = Learned(**model.arrays).judge(scan, found, view, encoder, progress)
         if hints is not None:
-            odds += 6 * np.clip(
-                8 * blur(np.sign(view.frame.take(hints).round(3)), max(odds.shape) / 25), -1, 1
-            )
+            odds += 6 * stroke_pull(hints, view.frame)
     else:
-        excess = blur(view.enhancement, 0.7) - _ENHANCING
+        excess = view.smooth - ENHANCING
         odds, parts = blur(view.odds, 1), np.stack([excess, -excess], axis=-1)
+        odds[view.crust(odds > 0)] = -0.5
     native = Frame.of(view.box)
     chances = np.array([native.take(part, view.frame) for part in np.moveaxis(parts, -1, 0)])
     return view.box, ndimage.binary_fill_holes(native.take(odds, view.frame) > 0) * (
@@ -108,7 +106,7 @@ def _boxes_round_strokes(hints: Floats, boxes: Sequence[Box], scan: Scan) -> lis
     guesses = []
     for piece in piece_boxes(stray, scan.spacing):
         lengths = [extent(side) * step for side, step in zip(piece, scan.spacing, strict=True)]
-        width = max(1.9 * max(lengths), _SMALLEST_GUESS)
+        width = max(1.4 * max(lengths), _SMALLEST_GUESS)
         reaches = [
             round((width - length) / 2 / step) for length, step in zip(lengths, scan.spacing, strict=True)
         ]

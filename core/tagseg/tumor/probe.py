@@ -20,7 +20,7 @@ WIDTHS = {"deep": 768, "dct": 576}
 
 
 def slice_tokens(
-    scan: Scan, box: Box, encoder: Encoder, *, side: int, slices: int, progress: Progress
+    scan: Scan, box: Box, encoder: Encoder, *, side: int, slices: int, white: float, progress: Progress
 ) -> tuple[Frame, Floats]:
     """`box` as `side` x `side` patches, in as many `slices` if it has depth: their frame and features."""
     shape, axes = scan.voxels.shape, range(scan.voxels.ndim)
@@ -31,8 +31,7 @@ def slice_tokens(
     )
     front = list(range(len(depth)))
     planes = np.moveaxis(fine.take(scan.voxels), depth, front)
-    white = np.percentile(planes, 99.7) or 1
-    greys = np.clip(planes * (255 / white), 0, 255).astype(np.uint8).reshape(-1, *planes.shape[-2:])
+    greys = np.clip(planes * (255 / (white or 1)), 0, 255).astype(np.uint8).reshape(-1, *planes.shape[-2:])
 
     def encode(grey: Floats) -> Floats:
         def compute() -> Arrays:

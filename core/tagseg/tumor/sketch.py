@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import grey_closing
+from scipy.ndimage import grey_closing, maximum_filter
 from scipy.special import expit, logit
 
 from tagseg.arrays import Floats
@@ -65,17 +65,22 @@ def _sketch_once(voxels: Floats, box: Box, hints: Floats | None, radius: float) 
 
     slope = np.gradient(star.along_rays(smooth), star.radii[1], axis=1) / 4
     endings = np.where(slope < 0, -3, 2) * np.tanh(slope) - 8 * (star.radii - radius) ** 2
-    drawn = np.zeros_like(level) if hints is None else np.sign(frame.take(hints).round(3))
-    pull = np.clip(8 * blur(drawn, star.side / 25), -1, 1) if drawn.any() else drawn
+    pull = np.zeros_like(level) if hints is None else stroke_pull(hints, frame)
     chances = expit((0.65 - star.distances) / 0.08)
     for _ in range(2):
-        votes = _votes(codes, chances + 10 * (drawn > 0), 1 - chances + 10 * (drawn < 0))
+        votes = _votes(codes, chances + 10 * (pull > 0.5), 1 - chances + 10 * (pull < -0.5))
         likeness = np.where(tissue, np.clip(votes + np.clip(filled, -1, 1), -4, 4), -4)
         gathered = star.along_rays(likeness + 60 * pull).cumsum(axis=1) * star.radii[1]
         enclosure = logit(np.clip(star.inside(endings + gathered), 0.02, 0.98))
         odds = np.where(reach > 1.03, _OUTSIDE, blur(likeness / 2 + enclosure + 6 * pull, star.side / 100))
         chances = expit(2 * odds)
     return Sketch(box, frame, intensities, normal, likeness, enclosure, odds)
+
+
+def stroke_pull(hints: Floats, frame: Frame) -> Floats:
+    """From -1 to 1. A thin stroke fills the cells that it crosses, and a filled slice doesn't swell."""
+    cover = blur(frame.take(hints), 0.6)
+    return np.asarray((cover / (maximum_filter(np.abs(cover), 5) + 0.01)) ** 3)
 
 
 def _codes(level: Floats, smooth: Floats, filled: Floats, star: Star) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -12,6 +13,7 @@ from tagseg.tumor.scan import Box, Scan
 from tagseg.tumor.sketch import Sketch
 
 FEATURE_COUNT = 12
+ENHANCING = 0.2
 _MOST_CELLS = 450_000
 
 
@@ -25,11 +27,20 @@ class CloseUp:
     enhancement: Floats
     """0 for the tissue round about, 1 for the tumor's bright parts."""
 
+    @cached_property
+    def smooth(self) -> Floats:
+        return blur(self.enhancement, 0.7)
+
+    def crust(self, inside: Flags) -> Flags:
+        """A thin, unenhanced layer on the outside, which is the outline's overshoot and not necrosis."""
+        dull = inside & (self.smooth < ENHANCING)
+        return np.asarray(dull & ~ndimage.grey_opening(dull, 4) & ~ndimage.minimum_filter(inside, 5))
+
     def features(self, found: Sketch, where: Flags) -> Floats:
         """(voxels, `FEATURE_COUNT`). Lengths are relative to the tumor, which makes them free of scale."""
         inside = self.odds > 0
-        length = max(np.count_nonzero(inside), 8) ** (1 / inside.ndim) / 30
-        smooth = blur(self.enhancement, 0.7)
+        length = max(int(inside.sum()), 8) ** (1 / inside.ndim) / 30
+        smooth = self.smooth
         planes = [
             self.odds,
             self.frame.take(blur(np.clip(found.odds, -3, 3), len(found.odds) / 20), found.frame),
@@ -55,6 +66,6 @@ def close_up(scan: Scan, found: Sketch, limit: Box) -> CloseUp:
     cell = max(min(scan.spacing), (math.prod(lengths) / _MOST_CELLS) ** (1 / len(box)))
     frame = Frame.over(box, (max(1, round(length / cell)) for length in lengths))
     odds, intensities = frame.take(found.odds, found.frame), frame.take(scan.voxels)
-    bright = np.percentile(intensities[odds >= min(0, odds.max())], 85)
+    bright = float(np.percentile(intensities[odds >= min(0, odds.max())], 85))
     span = max(bright - found.normal, found.normal / 4, 1e-30)
     return CloseUp(box, frame, odds, np.clip((intensities - found.normal) / np.float32(span), -3, 3))

@@ -10,6 +10,7 @@ from tagseg import tumor
 from tagseg.arrays import Labels
 from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
+from tagseg.features import FeatureKind, open_encoder
 from tagseg.formats import Boxes, MaskFolder, VolumeTable, load_labels, read_boxes
 from tagseg.images import Geometry, Picture, is_volume, read_image, to_grey
 from tagseg.parallel import each
@@ -43,6 +44,8 @@ def train_tumor(
     classes: str | Path | None = None,
     boxes: str | Path | None = None,
     method: "tumor.TumorMethod" = "default",
+    features: FeatureKind = "deep",
+    weights: str | Path | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
     skip: Skip = stop,
@@ -77,6 +80,8 @@ def train_tumor(
         list(cases),
         parts,
         method=method,
+        features=features,
+        weights=Path(weights) if weights else None,
         progress=progress,
         failed=lambda load, error: skip(cases[load], error),
     )
@@ -92,6 +97,7 @@ def segment_tumor(
     model: "tumor.TumorModel | str | Path | None" = None,
     boxes: str | Path | None = None,
     format: str = "auto",
+    weights: str | Path | None = None,
     overwrite: bool = False,
     resume: bool = False,
     progress: Progress = silent,
@@ -113,6 +119,9 @@ def segment_tumor(
         Path(output), sources, classes, format=format, overwrite=overwrite, resume=resume, skip=skip
     )
     table = VolumeTable(Path(output), overwrite=overwrite)
+    encoder_folder = Path(weights) if weights else None
+    if trained and trained.method == "default":  # so that missing weights are one error, and not one a scan
+        open_encoder(trained.features, weights=encoder_folder, progress=progress)
 
     def outlined(name: str) -> tuple[Labels, Geometry | None]:
         path = sources[name]
@@ -123,7 +132,9 @@ def segment_tumor(
         picture = read_image(path)
         within = drawn.within(name, picture.shape)
         try:
-            return tumor.outline(scan_of(picture), model=trained, boxes=within), picture.geometry
+            return tumor.outline(
+                scan_of(picture), model=trained, boxes=within, weights=encoder_folder
+            ), picture.geometry
         except TagSegError as error:
             raise TagSegError(f"{path}: {error}") from error
 
