@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import tagseg
 from tagseg.cli import tumor
-from tagseg.cli.options import Classes, Format, Masks, Overwrite, Resume
+from tagseg.cli.options import Classes, Format, Masks, Overwrite, Resume, Weights
 from tagseg.cli.terminal import reporting
 
 app = typer.Typer(
@@ -18,10 +18,6 @@ app = typer.Typer(
 )
 
 app.add_typer(tumor.app, name="tumor")
-
-Weights = Annotated[
-    Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
-]
 
 
 @app.callback(invoke_without_command=True)

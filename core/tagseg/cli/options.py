@@ -17,3 +17,6 @@ Format = Annotated[
 Classes = Annotated[
     Path | None, Option(metavar="FILE", help="Names of the labels' values, one a line from 0.")
 ]
+Weights = Annotated[
+    Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
+]

@@ -106,7 +106,7 @@ def _boxes_round_strokes(hints: Floats, boxes: Sequence[Box], scan: Scan) -> lis
     guesses = []
     for piece in piece_boxes(stray, scan.spacing):
         lengths = [extent(side) * step for side, step in zip(piece, scan.spacing, strict=True)]
-        width = max(1.4 * max(lengths), _SMALLEST_GUESS)
+        width = max(1.7 * max(lengths), _SMALLEST_GUESS)
         reaches = [
             round((width - length) / 2 / step) for length, step in zip(lengths, scan.spacing, strict=True)
         ]
