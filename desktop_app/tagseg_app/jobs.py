@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 class Lane(Enum):
-    """Each has a thread, so nothing waits behind another lane's work."""
+    """Each has a thread once it is used, so nothing waits behind another lane's work."""
 
     FOLDER = auto()
     THUMBNAILS = auto()
@@ -30,6 +30,12 @@ class Lane(Enum):
     TUMOR_MODEL = auto()
     IMPORT = auto()
     EXPORT = auto()
+    BANK = auto()
+    QUALITY = auto()
+    MEASURE = auto()
+    PREVIEW = auto()
+    WATCH = auto()
+    TOOL = auto()
 
 
 class Task:

@@ -1,8 +1,26 @@
 """What belongs to this user on this machine, not to a project."""
 
+import json
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSettings
+
+T = TypeVar("T")
+
+
+def get(key: str, default: T) -> T:
+    """What was `put` under `key`, unless it is missing, damaged or of another type than `default`."""
+    try:
+        value = json.loads(str(_store().value(key, "")))
+    except ValueError:
+        return default
+    return value if isinstance(value, type(default)) else default
+
+
+def put(key: str, value: object) -> None:
+    """`value` is anything that JSON holds."""
+    _store().setValue(key, json.dumps(value))
 
 
 def weights_folder() -> Path | None:

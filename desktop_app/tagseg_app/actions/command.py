@@ -1,0 +1,38 @@
+"""What a row of the menu tables is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tagseg_app.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tagseg_app.window import Window
+
+Test = Callable[[Workspace], object]
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    run: Callable[["Window"], object]
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    short: str = ""
+    """On a button, if not the title."""
+    enabled: Test | None = lambda work: True
+    """None needs no open project."""
+    checked: Test | None = None
+    repeats: bool = False
+    """While its key is held. Enter must not: it would accept masks unseen."""
+    tip: str = ""
+    """A sentence for the tooltip, below the title and the key."""
+
+
+Menus = dict[str, list[list[Command]]]
+"""A menu is a list of groups, with a line between them. "A > B" is a submenu."""
+
+
+def is_volume(work: Workspace) -> bool:
+    return work.review.is_volume
