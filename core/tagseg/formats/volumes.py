@@ -87,4 +87,4 @@ def on_grid(labels: NDArray[Any], own: Geometry, image: Geometry) -> NDArray[Any
     exact[axes, range(3)], exact[axes, 3] = signs, last * (signs < 0)
     if (np.abs(to_own[:3] - exact) @ [*last, 1]).max() > _SAME_GRID:
         return None
-    return np.flip(labels.transpose(axes), np.flatnonzero(signs < 0).tolist())
+    return np.flip(labels.transpose(axes), tuple(np.flatnonzero(signs < 0)))

@@ -52,7 +52,7 @@ def arranged(series: Series) -> tuple[Slices, Geometry | None]:
         {(each.uid, frame): (each.path, frame) for each in series for frame in each.frames}.values()
     )
     if not is_stack(series):
-        check_size(*series[0].size, 1)
+        check_size(series[0].size[0], series[0].size[1], 1)
         return slices, None
     shape, first = (len(slices), *series[0].size), slices[0][1]
     check_voxels(shape)
@@ -101,7 +101,7 @@ def _decoded(file: Path, entry: Path) -> tuple[pydicom.Dataset, Pixels]:
             raise Unusable(f"{which}is a mosaic of many slices. {_CONVERT}")
         if (plugin := dicom_codecs.plugin_for(syntax)) is None:
             raise Unusable(f"{which}is compressed as {syntax.name}, which TagSeg cannot decode. {_CONVERT}")
-        stored = pydicom.pixels.pixel_array(header, decoding_plugin=plugin)
+        stored = pydicom.pixel_array(header, decoding_plugin=plugin)
         return header, stored.astype(stored.dtype.newbyteorder("="), copy=False)
     except (Unusable, MemoryError):
         raise

@@ -62,7 +62,7 @@ def _geometry(file: tifffile.TiffFile) -> Geometry | None:
             "Save one channel at one time, or each page as a file."
         )
     page = first.keyframe
-    shape = (math.prod(depths) * (1 + len(others)), page.imagelength, page.imagewidth)
+    shape: tuple[int, ...] = (math.prod(depths) * (1 + len(others)), page.imagelength, page.imagewidth)
     check_voxels(shape)
     order = (0, 2, 1) if page.tags.valueof(_ORIENTATION) in (5, 6, 7, 8) else (0, 1, 2)
     shape, spacing = tuple(shape[axis] for axis in order), _spacing(file)

@@ -3,7 +3,7 @@
 from tagseg.project.database import Contents
 from tagseg.project.edits import Edit
 from tagseg.project.project import DEFAULT_NAME, SUFFIX, Project, project_file, read_project
-from tagseg.project.snapshot import Annotation, Snapshot, Source, StoredModel
+from tagseg.project.snapshot import Annotation, Snapshot, Source, State, StoredModel
 from tagseg.project.tiles import TiledLabels
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Project",
     "Snapshot",
     "Source",
+    "State",
     "StoredModel",
     "TiledLabels",
     "project_file",

@@ -16,6 +16,7 @@ from tagseg.errors import TagSegError
 from tagseg.project.snapshot import BLANK, Annotation, Snapshot, StoredModel
 from tagseg.project.tiles import Place, Tile, TiledLabels
 from tagseg.segmentation import Settings
+from tagseg.segmentation.examples import Ruling
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"TgSg")
@@ -117,7 +118,7 @@ def _read(db: sqlite3.Connection, path: Path) -> Contents:
         layers[image][kind] = TiledLabels(tuple(json.loads(shape)), tiles[image, kind])
 
     images, fingerprints = {}, {}
-    for image, stored, fingerprint, source, boxes in db.execute("SELECT * FROM images"):
+    for image, stored, fingerprint, source, boxes, flagged, rulings in db.execute("SELECT * FROM images"):
         name = os.fsdecode(stored)
         images[name] = Annotation(
             tags=tags[image].pop(_WHOLE_IMAGE, frozenset()),
@@ -126,11 +127,13 @@ def _read(db: sqlite3.Connection, path: Path) -> Contents:
             slice_tags=tags[image],
             boxes=tuple(tuple(slice(*span) for span in box) for box in json.loads(boxes)),
             source=source,
+            flagged=bool(flagged),
+            rulings=frozenset(Ruling(*each) for each in json.loads(rulings)),
         )
         if fingerprint:
             fingerprints[name] = fingerprint
 
-    _, root, revision, last_class_id, settings, method = db.execute("SELECT * FROM project").fetchone()
+    _, root, revision, last_class_id, settings, method, trend = db.execute("SELECT * FROM project").fetchone()
     classes = {row[0]: LabelClass(*row) for row in db.execute("SELECT * FROM classes WHERE id ORDER BY id")}
     models = {kind: StoredModel(data, lesson) for kind, lesson, data in db.execute("SELECT * FROM models")}
     snapshot = Snapshot(
@@ -142,14 +145,21 @@ def _read(db: sqlite3.Connection, path: Path) -> Contents:
         models.get("bank"),
         method,
         models.get("tumor"),
+        tuple(map(tuple, json.loads(trend))),
     )
     return Contents((path.parent / os.fsdecode(root)).resolve(), snapshot, fingerprints)
 
 
 def _write(db: sqlite3.Connection, before: Snapshot, after: Snapshot) -> None:
     db.execute(
-        "UPDATE project SET revision = ?, last_class_id = ?, settings = ?, tumor_method = ?",
-        (after.revision, after.last_class_id, json.dumps(asdict(after.settings)), after.tumor_method),
+        "UPDATE project SET revision = ?, last_class_id = ?, settings = ?, tumor_method = ?, trend = ?",
+        (
+            after.revision,
+            after.last_class_id,
+            json.dumps(asdict(after.settings)),
+            after.tumor_method,
+            json.dumps(after.trend),
+        ),
     )
     for class_id in before.classes.keys() - after.classes.keys():
         db.execute("DELETE FROM classes WHERE id = ?", [class_id])
@@ -179,7 +189,11 @@ def _write_image(db: sqlite3.Connection, name: str, before: Annotation, after: A
         "INSERT INTO tags VALUES (?, ?, ?)", [(image, int(at), int(tag)) for at in tags for tag in tags[at]]
     )
     boxes = json.dumps([[[int(span.start), int(span.stop)] for span in box] for box in after.boxes])
-    db.execute("UPDATE images SET source = ?, boxes = ? WHERE id = ?", (after.source, boxes, image))
+    rulings = json.dumps([astuple(each) for each in after.rulings], default=lambda number: number.item())
+    db.execute(
+        "UPDATE images SET source = ?, boxes = ?, flagged = ?, rulings = ? WHERE id = ?",
+        (after.source, boxes, after.flagged, rulings, image),
+    )
     _write_layer(db, (image, "strokes"), before.strokes, after.strokes)
     _write_layer(db, (image, "accepted"), before.accepted, after.accepted)
 

@@ -10,6 +10,7 @@ from tagseg.classes import BACKGROUND, LabelClass, class_key, default_color
 from tagseg.errors import TagSegError
 from tagseg.project.snapshot import BLANK, Annotation, Snapshot, Source
 from tagseg.project.tiles import TiledLabels
+from tagseg.segmentation.examples import Ruling
 from tagseg.tumor.scan import Box
 
 
@@ -91,10 +92,36 @@ def delete_class(snapshot: Snapshot, class_id: int) -> Edit:
             slice_tags={at: left for at, tags in old.slice_tags.items() if (left := tags - {class_id})},
             strokes=_unless_empty(old.strokes and old.strokes.relabelled(class_id, UNLABELLED)),
             accepted=old.accepted and old.accepted.relabelled(class_id, BACKGROUND.id),
+            rulings=frozenset(each for each in old.rulings if each.class_id != class_id),
         )
         for name, old in snapshot.images.items()
     }
     return _edit(snapshot, "delete class", classes={class_id: None}, images=images)
+
+
+def merge_classes(snapshot: Snapshot, absorbed: int, kept: int) -> Edit:
+    """All that was said of `absorbed` is now said of `kept`, which may be the background."""
+
+    def merged(tags: frozenset[int]) -> frozenset[int]:
+        ids = frozenset(kept if tag == absorbed else tag for tag in tags)
+        return ids - {BACKGROUND.id} or ids
+
+    if absorbed == kept:
+        return Edit("merge classes")
+    images = {
+        name: replace(
+            old,
+            tags=merged(old.tags),
+            slice_tags={at: merged(tags) for at, tags in old.slice_tags.items()},
+            strokes=old.strokes and old.strokes.relabelled(absorbed, kept),
+            accepted=old.accepted and old.accepted.relabelled(absorbed, kept),
+            rulings=frozenset(
+                replace(each, class_id=kept) if each.class_id == absorbed else each for each in old.rulings
+            ),
+        )
+        for name, old in snapshot.images.items()
+    }
+    return _edit(snapshot, "merge classes", classes={absorbed: None}, images=images)
 
 
 def toggle_tag(snapshot: Snapshot, names: Collection[str], class_id: int) -> Edit:
@@ -163,12 +190,40 @@ def paint(
     return _edit(snapshot, "paint", images={name: new})
 
 
-def accept(snapshot: Snapshot, name: str, mask: Labels) -> Edit:
-    """Freeze `mask`. A class deleted since it was predicted counts as background, as it does on screen."""
-    known = np.zeros(UNLABELLED + 1, np.uint16)
-    known[list(snapshot.classes)] = list(snapshot.classes)
-    accepted = replace(snapshot.annotation(name), accepted=TiledLabels.from_array(known[mask]))
-    return _edit(snapshot, "accept mask", images={name: accepted})
+def accept(snapshot: Snapshot, name: str, mask: Labels | TiledLabels) -> Edit:
+    return accept_many(snapshot, {name: mask})
+
+
+def accept_many(snapshot: Snapshot, masks: Mapping[str, Labels | TiledLabels]) -> Edit:
+    """Freeze the masks, which settles any flag. Tiling a large mask is slow, so it may be done beforehand.
+
+    A class deleted since a mask was predicted counts as background, as it does on screen.
+    """
+    images = {}
+    for name, mask in masks.items():
+        tiled = mask if isinstance(mask, TiledLabels) else TiledLabels.from_array(mask)
+        for class_id in tiled.classes - {BACKGROUND.id, *snapshot.classes}:
+            tiled = tiled.relabelled(class_id, BACKGROUND.id)
+        images[name] = replace(snapshot.annotation(name), accepted=tiled, flagged=False)
+    return _edit(snapshot, "accept mask" if len(masks) == 1 else "accept masks", images=images)
+
+
+def flag(snapshot: Snapshot, names: Iterable[str], flagged: bool) -> Edit:
+    images = {name: replace(snapshot.annotation(name), flagged=flagged) for name in names}
+    return _edit(snapshot, "flag" if flagged else "remove flag", images=images)
+
+
+def rule(snapshot: Snapshot, name: str, ruling: Ruling) -> Edit:
+    """It replaces any earlier ruling on the same place."""
+    old = snapshot.annotation(name)
+    others = frozenset(each for each in old.rulings if replace(each, class_id=ruling.class_id) != ruling)
+    title = "delete filter" if ruling.class_id is None else "move filter"
+    return _edit(snapshot, title, images={name: replace(old, rulings=others | {ruling})})
+
+
+def clear_rulings(snapshot: Snapshot) -> Edit:
+    images = {name: replace(old, rulings=frozenset()) for name, old in snapshot.images.items()}
+    return _edit(snapshot, "restore filters", images=images)
 
 
 def import_masks(snapshot: Snapshot, masks: Mapping[str, TiledLabels], *, whole: bool) -> Edit:

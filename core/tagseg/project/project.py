@@ -101,9 +101,15 @@ class Project:
         if settings != self.snapshot.settings:
             self._advance(replace(self.snapshot, settings=settings))
 
-    def keep_bank(self, bank: StoredModel) -> None:
+    def keep_bank(self, bank: StoredModel | None) -> None:
         if not self.read_only:
             self._advance(replace(self.snapshot, bank=bank))
+
+    def note_quality(self, accepted: int, mean_iou: float) -> None:
+        """It replaces any figure for as many accepted masks, or more."""
+        trend = (*(point for point in self.snapshot.trend if point[0] < accepted), (accepted, mean_iou))
+        if not self.read_only and trend != self.snapshot.trend:
+            self._advance(replace(self.snapshot, trend=trend))
 
     def choose_tumor_method(self, method: TumorMethod) -> None:
         if method != self.snapshot.tumor_method:

@@ -4,7 +4,8 @@ CREATE TABLE project (
     revision      INTEGER NOT NULL DEFAULT 0,
     last_class_id INTEGER NOT NULL DEFAULT 0,
     settings      TEXT NOT NULL DEFAULT '{}',
-    tumor_method  TEXT NOT NULL DEFAULT 'default'
+    tumor_method  TEXT NOT NULL DEFAULT 'default',
+    trend         TEXT NOT NULL DEFAULT '[]'  -- JSON: pairs of accepted masks and held-out mean IoU
 );
 
 CREATE TABLE classes (
@@ -18,7 +19,9 @@ CREATE TABLE images (
     path        BLOB NOT NULL UNIQUE,  -- bytes, since a file's name need not be UTF-8
     fingerprint TEXT,
     source      TEXT CHECK (source IN ('bank', 'tumor')),
-    boxes       TEXT NOT NULL DEFAULT '[]'  -- JSON: for each box, [start, stop] along each axis
+    boxes       TEXT NOT NULL DEFAULT '[]',  -- JSON: for each box, [start, stop] along each axis
+    flagged     INTEGER NOT NULL DEFAULT 0,
+    rulings     TEXT NOT NULL DEFAULT '[]'  -- JSON: [slice, row, column, class] of moved or deleted filters
 );
 
 CREATE TABLE tags (

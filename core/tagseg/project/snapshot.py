@@ -7,11 +7,13 @@ from typing import Literal
 from tagseg.classes import LabelClass
 from tagseg.project.tiles import TiledLabels
 from tagseg.segmentation import Settings
+from tagseg.segmentation.examples import Ruling
 from tagseg.tumor import TumorMethod
 from tagseg.tumor.scan import Box
 
 Source = Literal["bank", "tumor"]
 """Where an image's mask comes from, and so what its strokes and its accepted mask teach."""
+State = Literal["untagged", "tagged", "corrected", "accepted", "flagged"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,18 @@ class Annotation:
     boxes: tuple[Box, ...] = ()
     source: Source | None = None
     """None follows the other images of its kind."""
+    flagged: bool = False
+    rulings: frozenset[Ruling] = frozenset()
+
+    @property
+    def state(self) -> State:
+        if self.flagged:
+            return "flagged"
+        if self.accepted:
+            return "accepted"
+        if self.strokes or self.boxes:
+            return "corrected"
+        return "tagged" if self.tags or self.slice_tags else "untagged"
 
     @property
     def all_tags(self) -> frozenset[int]:
@@ -63,6 +77,8 @@ class Snapshot:
     bank: StoredModel | None = None
     tumor_method: TumorMethod = "default"
     tumor_model: StoredModel | None = None
+    trend: tuple[tuple[int, float], ...] = ()
+    """Each held-out mean IoU so far, after the number of masks that were accepted then."""
 
     def annotation(self, name: str) -> Annotation:
         return self.images.get(name, BLANK)

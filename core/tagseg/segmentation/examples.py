@@ -19,6 +19,17 @@ class PixelLabels:
 
 
 @dataclass(frozen=True)
+class Ruling:
+    """The user's word on the prototype at a place, given as shares of the picture's height and width."""
+
+    slice: int | None
+    row: float
+    column: float
+    class_id: int | None
+    """The class that it was moved to. None if it was deleted."""
+
+
+@dataclass(frozen=True)
 class Example:
     path: Path
     tags: frozenset[int] = frozenset()
