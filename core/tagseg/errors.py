@@ -15,3 +15,7 @@ Skip = Callable[[Path, TagSegError], None]
 def stop(path: object, error: TagSegError) -> None:
     """The `Skip` that tolerates nothing."""
     raise error
+
+
+def ignore(path: object, error: TagSegError) -> None:
+    """The `Skip` for files that are reported elsewhere."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND, class_key
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.errors import Skip, TagSegError, ignore, stop
 from tagseg.formats import MaskFolder, load_labels, read_label_images
 from tagseg.images import read_image, relative_name
 from tagseg.progress import Progress, silent
@@ -78,6 +78,62 @@ def import_masks(
     return Imported(edit, len(whole) + len(sparse), found.reading)
 
 
+class ProjectMasks:
+    """Accepted masks as they are, and predictions for the rest.
+
+    An image that nothing can predict yet gets none, rather than an empty one that would claim too much.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        snapshot: Snapshot,
+        names: Sequence[str],
+        *,
+        weights: Path | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self._root, self._weights, self._progress = root, weights, progress
+        self._sources = sources = Sources(snapshot, kinds_of(root, image_names(root)))
+        self.accepted = {
+            name: labels
+            for name in names
+            if (labels := snapshot.annotation(name).accepted) and not was_resized(root / name, labels)
+        }
+        scans = [name for name in names if name not in self.accepted and sources.of(name) == "tumor"]
+        learnt = scans and current_tumor_model(root, sources, weights=weights, progress=progress, skip=ignore)
+        self._model = learnt[0] if learnt else None
+        self._scans = {
+            name
+            for name in scans
+            if self._model or snapshot.annotation(name).boxes or snapshot.annotation(name).strokes
+        }
+        known = add_tumor_classes(snapshot, self._model).applied_to(snapshot) if self._scans else snapshot
+        self.classes = list(known.classes.values())
+
+    def of(self, names: Sequence[str], skip: Skip = stop) -> Iterator[tuple[str, Labels]]:
+        root, sources, weights, progress = self._root, self._sources, self._weights, self._progress
+        for name in filter(self.accepted.__contains__, names):
+            yield name, self.accepted[name].to_array()
+        for name in filter(self._scans.__contains__, names):
+            try:
+                scan = scan_of(read_image(root / name))
+                mask = tumor_mask(
+                    scan, sources.snapshot, name, self._model, weights=weights, progress=progress
+                )
+            except TagSegError as error:
+                skip(root / name, error)
+            else:
+                if mask is not None:
+                    yield name, mask
+        others = [name for name in names if name not in self.accepted and sources.of(name) == "bank"]
+        try:
+            yield from _from_bank(root, sources, others, weights, progress, skip)
+        except TooFewLabels:
+            if not (self.accepted or self._scans):
+                raise
+
+
 def export_masks(
     root: Path,
     snapshot: Snapshot,
@@ -90,65 +146,20 @@ def export_masks(
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> list[str]:
-    """Write accepted masks as they are, and predict the rest. Returns the images that got a mask.
-
-    An image that nothing can predict yet gets none, rather than an empty one that would claim too much.
-    """
-    sources = Sources(snapshot, kinds_of(root, image_names(root)))
-    accepted = {
-        name: labels
-        for name in names
-        if (labels := snapshot.annotation(name).accepted) and not was_resized(root / name, labels)
-    }
-    scans = [name for name in names if name not in accepted and sources.of(name) == "tumor"]
-    others = [name for name in names if name not in accepted and sources.of(name) == "bank"]
-    learnt = (
-        current_tumor_model(root, sources, weights=weights, progress=progress, skip=_ignore)
-        if scans
-        else None
-    )
-    model = learnt[0] if learnt else None
-    if not model:
-        scans = [
-            name for name in scans if snapshot.annotation(name).boxes or snapshot.annotation(name).strokes
-        ]
-    classes = (add_tumor_classes(snapshot, model).applied_to(snapshot) if scans else snapshot).classes
-
-    paths = {name: root / name for name in names}
-    plan = partial(MaskFolder, folder, paths, list(classes.values()), format=format)
-    masks = plan(overwrite=True, skip=skip)
+    """Returns the images that got a mask."""
+    masks = ProjectMasks(root, snapshot, names, weights=weights, progress=progress)
+    plan = partial(MaskFolder, folder, {name: root / name for name in names}, masks.classes, format=format)
+    output = plan(overwrite=True, skip=skip)
     if not overwrite:
         try:
-            plan(overwrite=False, skip=_ignore)
+            plan(overwrite=False, skip=ignore)
         except TagSegError as error:
             raise WouldReplace(str(error)) from error
-
     written: list[str] = []
-
-    def write(name: str, mask: Labels | None) -> None:
+    for name, mask in masks.of(list(output.paths), skip):
         progress("Exporting masks", len(written), len(names))
-        if mask is not None:
-            masks.write(name, mask)
-            written.append(name)
-
-    for name in filter(masks.paths.__contains__, accepted):
-        write(name, accepted[name].to_array())
-    others = [name for name in others if name in masks.paths]
-    for name in filter(masks.paths.__contains__, scans):
-        try:
-            mask = tumor_mask(
-                scan_of(read_image(root / name)), snapshot, name, model, weights=weights, progress=progress
-            )
-        except TagSegError as error:
-            skip(root / name, error)
-        else:
-            write(name, mask)
-    try:
-        for name, mask in _from_bank(root, sources, others, weights, progress, skip):
-            write(name, mask)
-    except TooFewLabels:
-        if not written:
-            raise
+        output.write(name, mask)
+        written.append(name)
     return written
 
 
@@ -158,7 +169,7 @@ def _from_bank(
     if not names:
         return
     snapshot = sources.snapshot
-    bank, _ = current_bank(root, snapshot, weights=weights, progress=progress, skip=_ignore)
+    bank, _ = current_bank(root, snapshot, weights=weights, progress=progress, skip=ignore)
     flat = [example(root, snapshot, name) for name in names if sources.kinds.get(name) != "volume"]
     for each, prediction in predict_many(bank, flat, weights=weights, skip=skip):
         yield relative_name(each.path, root), prediction.mask
@@ -168,7 +179,3 @@ def _from_bank(
                 yield name, volume_mask(bank, root, snapshot, name, weights=weights, progress=progress)
             except TagSegError as error:
                 skip(root / name, error)
-
-
-def _ignore(path: Path, error: TagSegError) -> None:
-    """For a file that is reported elsewhere."""

@@ -1,0 +1,28 @@
+"""How large a picture's pixels are in the world, where its file says."""
+
+import contextlib
+import math
+from pathlib import Path
+
+from tagseg.images.picture import Picture
+from tagseg.images.signatures import container_of
+
+
+def millimetres_per_pixel(path: Path, picture: Picture) -> tuple[float, ...] | None:
+    """Per axis, from NIfTI, DICOM, ImageJ or OME. Dots per inch describe a print, and don't count."""
+    if picture.geometry:
+        return picture.geometry.spacing if picture.geometry.is_measured else None
+    steps: list[float] = []
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        if container_of(path) == "tiff":
+            from tagseg.images.tiff import pixel_size
+
+            steps = pixel_size(path)
+        elif container_of(path) == "dicom":
+            import pydicom
+
+            steps = [
+                float(step)
+                for step in pydicom.dcmread(path, stop_before_pixels=True, force=True).get("PixelSpacing", ())
+            ]
+    return tuple(steps) if len(steps) == 2 and all(0 < step < math.inf for step in steps) else None
