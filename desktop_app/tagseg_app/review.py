@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from tagseg.arrays import UNLABELLED, Flags, Labels
+from tagseg.arrays import UNLABELLED, Flags, Floats, Labels
 from tagseg.errors import TagSegError
 from tagseg.project import Edit, Snapshot, TiledLabels, edits
 from tagseg.project.snapshot import BLANK
@@ -35,6 +35,9 @@ class Review(QObject):
     """The last moment to finish a gesture on the image."""
     picture_changed = Signal()
     overlay_changed = Signal()
+    visibility_changed = Signal()
+    picked = Signal(int, int)
+    """(row, column) of a plain click while tagging. In a volume, they are of the slice as it is stored."""
 
     def __init__(self, document: Document, learner: Learner, outliner: Outliner) -> None:
         super().__init__(document)
@@ -42,6 +45,9 @@ class Review(QObject):
         self.viewpoint, self.outliner = Viewpoint(self), outliner
         self._predictor = Predictor(document, learner, self.viewpoint)
         self.view: View = "mask"
+        self.hidden: set[int] = set()
+        """Classes that are not drawn. They are still accepted and exported."""
+        self.response: Floats | None = None
         self.subject: Subject | None = None
         self.strokes: Labels | None = None
         self.accepted: Labels | None = None
@@ -92,6 +98,16 @@ class Review(QObject):
     def show_view(self, view: View) -> None:
         self.view = view
         self.overlay_changed.emit()
+
+    def show_response(self, plane: Floats | None) -> None:
+        """Draw a map from 0 to 1, of any size, in the mask's place until it is cleared or the image changes."""
+        if plane is not self.response:
+            self.response = plane
+            self.visibility_changed.emit()
+
+    def toggle_visible(self, class_id: int) -> None:
+        self.hidden ^= {class_id}
+        self.visibility_changed.emit()
 
     def paint(self, origin: Voxel, where: Flags, value: int | Labels, *, title: str = "") -> None:
         def make(now: Snapshot) -> Edit:
