@@ -1,6 +1,6 @@
 """An open project as the window sees it: its images, which are chosen, and what is wrong with any."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,11 @@ from tagseg.images import relative_name
 from tagseg.project import Contents, Edit, Project, Snapshot, edits
 from tagseg.project.survey import Survey, survey
 from tagseg.segmentation import Settings
-from tagseg.workflows.projects import image_names
-from tagseg.workflows.sources import Kind, Sources, kinds_of
+from tagseg.workflows.sources import Kind, Sources
 from tagseg_app import preferences
-from tagseg_app.jobs import Jobs, Lane
+from tagseg_app.folder_watch import FolderWatch, Stamps, read_stamps
+from tagseg_app.jobs import Jobs, Lane, Task
+from tagseg_app.listing import glimpse, relist
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Document(QObject):
     edited = Signal()
     """Labels, classes or settings changed."""
     listed = Signal()
+    """`names` changed."""
+    arranged = Signal()
+    """`shown` changed."""
+    replaced = Signal(object)
+    """The names of images whose files now hold something else. `moved` follows if one is `current`."""
     moved = Signal()
     """`current` changed."""
     selected = Signal()
@@ -47,6 +53,11 @@ class Document(QObject):
         self.project, self.jobs, self.root = project, jobs, project.root
         self.names: list[str] = []
         self.rows: dict[str, int] = {}
+        self.shown: list[str] = []
+        """What the grid holds, in its order."""
+        self.shown_rows: dict[str, int] = {}
+        self.lingering: Set[str] = frozenset()
+        """Those of `shown` that no longer pass the filter."""
         self.scanned = False
         self.problems: dict[str, Problem] = {}
         self.current: str | None = None
@@ -60,14 +71,17 @@ class Document(QObject):
         self._committed.connect(self.save_changed, Qt.ConnectionType.QueuedConnection)
         project.on_save = self._committed.emit
         jobs.skipped.connect(self._on_skip)
+        self._versions: dict[str, int] = {}
+        self._unlisted: frozenset[str] = frozenset()
+        self._watch = FolderWatch(self.root, jobs, self)
+        self._watch.changed.connect(self._rescan)
         root = self.root
-        jobs.start(
-            Lane.FOLDER,
-            lambda _: kinds_of(root, image_names(root)),
-            self._list,
-            self._list_nothing,
-            title="Listing",
-        )
+
+        def first_look(task: Task) -> tuple[Stamps, list[str]]:
+            stamps = read_stamps(root, task)
+            return stamps, glimpse(root, stamps)
+
+        jobs.start(Lane.FOLDER, first_look, self._begin, self._fail_to_list, title="Listing")
 
     @property
     def snapshot(self) -> Snapshot:
@@ -88,6 +102,15 @@ class Document(QObject):
     def slice_to_tag(self) -> int | None:
         """Several volumes at once are tagged whole."""
         return self.slice if list(self.selection) == [self.current] else None
+
+    @property
+    def neighbours(self) -> list[str]:
+        """The next image and the previous one, as far as there are any."""
+        return [name for by in (1, -1) if (name := self._beside(by))]
+
+    def content_key(self, name: str) -> str:
+        """For caches: it changes when the file is replaced."""
+        return f"{self._versions.get(name, 0)} {name}"
 
     def is_readable(self, name: str) -> bool:
         return name not in self.problems or self.problems[name].readable
@@ -111,8 +134,14 @@ class Document(QObject):
             self.moved.emit()
 
     def step(self, by: int) -> None:
-        if self.current is not None:
-            self.go_to(self.names[min(max(self.rows[self.current] + by, 0), len(self.names) - 1)])
+        if name := self._beside(by):
+            self.go_to(name)
+
+    def arrange(self, shown: list[str], lingering: Set[str] = frozenset()) -> None:
+        self.lingering = lingering
+        if shown != self.shown:
+            self.shown, self.shown_rows = shown, {name: row for row, name in enumerate(shown)}
+            self.arranged.emit()
 
     def look_at_slice(self, index: int | None) -> None:
         if index != self.slice:
@@ -158,39 +187,88 @@ class Document(QObject):
     def _on_skip(self, path: Path, error: TagSegError) -> None:
         self.flag_unreadable(relative_name(path, self.root), error)
 
-    def _list_nothing(self, error: TagSegError) -> None:
-        self.refused.emit(error)
-        self._list({})
+    def _beside(self, by: int) -> str | None:
+        """Going on follows the filter; going back also finds the image that has just left it."""
+        if not self.scanned or (row := self.shown_rows.get(self.current or "")) is None:
+            return None
+        if by < 0:
+            return self.shown[max(row + by, 0)] if row else None
+        return next((name for name in self.shown[row + by :] if name not in self.lingering), None)
 
-    def _list(self, kinds: dict[str, Kind]) -> None:
-        self._kinds, present = kinds, list(kinds)
-        self._show(present)
+    def _begin(self, found: tuple[Stamps, list[str]]) -> None:
+        self._watch.start(found[0])
+        self.arrange(found[1])
+        self._rescan(frozenset())
+
+    def _rescan(self, changed: Set[str]) -> None:
+        self._unlisted |= changed  # this may retire a rescan that is under way
+        work = partial(relist, self.root, self._kinds, self._unlisted)
+        title = "" if self.scanned else "Listing"
+        self.jobs.start(Lane.FOLDER, work, self._list, self._fail_to_list, title=title)
+
+    def _fail_to_list(self, error: TagSegError) -> None:
+        self.refused.emit(error)
+        if not self.scanned:
+            self._show()
+
+    def _list(self, found: tuple[dict[str, Kind], list[str]]) -> None:
+        kinds, replaced = found
+        returned = [name for name in self._unlisted if name in self._versions and name not in self._kinds]
+        self._unlisted = frozenset()
+        is_same, gone = self.scanned and kinds == self._kinds, self._kinds.keys() - kinds.keys()
+        for name in (*replaced, *gone):
+            self._versions[name] = self._versions.get(name, 0) + 1
+        if not is_same:
+            self._kinds = kinds
+        # Whatever was wrong with these was wrong with another file, or with one half copied.
+        renewed = [*replaced, *returned, *(name for name in self._missing() if name in kinds)]
+        for name in (*renewed, *gone):
+            self.problems.pop(name, None)
+        if renewed:
+            self.replaced.emit(renewed)
+        if not is_same:
+            self._show()
+        if self.current in renewed or self.current in gone:
+            self.moved.emit()
         contents = Contents(self.root, self.snapshot, self.project.fingerprints)
         self.jobs.start(
             Lane.FOLDER,
-            lambda task: survey(contents, present, progress=task.checkpoint),
-            partial(self._reconcile, present),
+            lambda task: survey(contents, kinds, progress=task.checkpoint),
+            self._reconcile,
             self.refused.emit,
         )
 
-    def _show(self, present: list[str]) -> None:
-        missing = sorted(self.snapshot.images.keys() - set(present))
+    def _missing(self) -> list[str]:
+        return [name for name, problem in self.problems.items() if problem.badge == "missing"]
+
+    def _show(self) -> None:
+        missing = sorted(self.snapshot.images.keys() - self._kinds.keys())
         for name in missing:
             self.problems[name] = Problem("missing", f"{name} is no longer there. Its labels are kept.")
-        self.names = present + missing
+        self.names = [*self._kinds, *missing]
         self.rows = {name: row for row, name in enumerate(self.names)}
-        self.scanned = True
-        if self.current not in self.rows:
-            last = preferences.last_image(self.project.path)
-            self.current = last if last in self.rows else next(iter(self.names), None)
+        before, is_first, self.scanned = self.current, not self.scanned, True
+        if before not in self.rows:
+            row = self.shown_rows.get(before or "")
+            nearby = (
+                [preferences.last_image(self.project.path)]
+                if row is None
+                else self.shown[row:] + self.shown[:row][::-1]
+            )
+            self.current = next((name for name in (*nearby, *self.names) if name in self.rows), None)
+        if is_first:
+            self.arrange(self.names)
         self.listed.emit()
-        self.moved.emit()
+        if is_first or self.current != before:
+            self.moved.emit()
 
-    def _reconcile(self, present: list[str], found: Survey) -> None:
+    def _reconcile(self, found: Survey) -> None:
         for name in filter(self.is_readable, found.replaced):
             message = "This file has changed since it was labelled. Check that its labels still fit."
             self.problems.setdefault(name, Problem("changed", message, readable=True))
         self.flagged.emit()
         if found.renamed and not self.project.read_only:
             self.edit(lambda snapshot: edits.relink(snapshot, found.renamed))
-            self._show(present)
+            if self.current in found.renamed:
+                self.go_to(found.renamed[self.current])
+            self._show()

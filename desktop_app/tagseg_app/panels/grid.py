@@ -1,11 +1,22 @@
 """The thumbnails: a list view that reads only those on screen."""
 
 from bisect import bisect_left
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QSize, Qt, QTimer
-from PySide6.QtGui import QImage, QKeyEvent, QPaintEvent, QResizeEvent
+from PySide6.QtCore import (
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QSize,
+    QStringListModel,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QListView
 
 from tagseg.errors import TagSegError
@@ -13,40 +24,33 @@ from tagseg.images import read_thumbnail
 from tagseg_app.cache import ByteCache
 from tagseg_app.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.panels.thumbnail import Index, ThumbnailDelegate
-from tagseg_app.theme import plain_tooltip
+from tagseg_app.panels.thumbnail import ThumbnailDelegate
+from tagseg_app.theme import color
 
 _MIN_CELL_WIDTH = 120
 _THUMBNAIL_SIZE = 256
 _THUMBNAIL_BUDGET = 64 << 20
+_MASK_BUDGET = 32 << 20
 _BATCH = 6
-
-
-class _Names(QAbstractListModel):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._document = document
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self._document.names)
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        name = self._document.names[index.row()]
-        if role == Qt.ItemDataRole.ToolTipRole:
-            tags = self._document.snapshot.annotation(name).all_tags
-            listed = ", ".join(each.name for each in self._document.classes if each.id in tags)
-            return plain_tooltip(f"{name}\n{listed or 'No tags'}")
-        return name if role == Qt.ItemDataRole.DisplayRole else None
+_NO_MATCH = "No image passes this filter.\nClear it with the cross above."
 
 
 class Grid(QListView):
+    looked = Signal()
+    """`document.visible` is up to date."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.thumbnails = ByteCache[QImage](_THUMBNAIL_BUDGET)
-        self._names = _Names(document)
-        self._delegate = ThumbnailDelegate(document, self.thumbnails)
-        self.setModel(self._names)
+        self.masks = ByteCache[QImage](_MASK_BUDGET)
+        # Qt's own model: laying out asks it about every row, which is too slow through Python.
+        self._model = QStringListModel(self)
+        self._names: list[str] = []
+        self._is_rearranging = False
+        self._delegate = ThumbnailDelegate(document, self.thumbnails, self.masks)
+        self.setModel(self._model)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setItemDelegate(self._delegate)
         self.setAccessibleName("Images")
         self.setObjectName("grid")
@@ -64,10 +68,19 @@ class Grid(QListView):
         self._fetch_soon.timeout.connect(self._fetch)
         self.selectionModel().currentChanged.connect(self._on_current)
         self.selectionModel().selectionChanged.connect(self._on_selection)
-        document.listed.connect(self._relist)
+        document.arranged.connect(self._rearrange)
+        document.listed.connect(self._repaint)
+        document.replaced.connect(self._on_replaced)
         document.moved.connect(self._follow)
         document.edited.connect(self._repaint)
         document.flagged.connect(self._repaint)
+
+    def show_masks(self, shown: bool) -> None:
+        self._delegate.with_masks = shown
+        self._repaint()
+
+    def reveal_current(self) -> None:
+        self.scrollTo(self.currentIndex())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # The list keeps room for a scroll bar, besides the one that it shows.
@@ -80,6 +93,11 @@ class Grid(QListView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        if self._document.names and not self._names:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(color("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, _NO_MATCH)
         self._fetch_soon.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -89,57 +107,97 @@ class Grid(QListView):
         else:
             super().keyPressEvent(event)
 
-    def _relist(self) -> None:
-        self._names.beginResetModel()
-        self._names.endResetModel()
+    def _rearrange(self) -> None:
+        """The selection, and the thumbnails on screen, stay where they are as far as they can."""
+        document, bar = self._document, self.verticalScrollBar()
+        rows, (first, last) = document.shown_rows, self._rows_on_screen()
+        anchor = next((row for row in range(first, last) if self._names[row] in rows), None)
+        place = (
+            (rows[self._names[anchor]], self._top_of(anchor)) if anchor is not None and bar.value() else None
+        )
+        scrolled, selected = bar.value(), [name for name in document.selection if name in rows]
+        self._is_rearranging, self._names = True, document.shown
+        self._model.setStringList(self._names)
+        self.setAutoScroll(False)
+        if document.current in rows:
+            current, flags = self._model.index(rows[document.current]), QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(current, flags.NoUpdate)
+            selected = selected or [document.current]
+        spans = self._spans(sorted(rows[name] for name in selected))
+        self.selectionModel().select(spans, QItemSelectionModel.SelectionFlag.Select)
+        self.setAutoScroll(True)
+        self._is_rearranging = False
+        self.executeDelayedItemsLayout()
+        bar.setValue(bar.value() + self._top_of(place[0]) - place[1] if place else scrolled)
+        if selected != document.selection:
+            document.select(selected)
+
+    def _spans(self, rows: list[int]) -> QItemSelection:
+        spans = QItemSelection()
+        for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0]):
+            pairs = list(run)
+            spans.select(self._model.index(pairs[0][1]), self._model.index(pairs[-1][1]))
+        return spans
 
     def _repaint(self) -> None:
         self.viewport().update()
 
     def _follow(self) -> None:
-        current = self._document.current
-        if current is not None and self.currentIndex().row() != (row := self._document.rows[current]):
+        row = self._document.shown_rows.get(self._document.current or "")
+        if row is not None and self.currentIndex().row() != row:
             replace = QItemSelectionModel.SelectionFlag.ClearAndSelect
-            self.selectionModel().setCurrentIndex(self._names.index(row), replace)
+            self.selectionModel().setCurrentIndex(self._model.index(row), replace)
         self._on_selection()
 
     def _on_current(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self._document.go_to(self._document.names[index.row()])
+        if index.isValid() and self._document.scanned and not self._is_rearranging:
+            self._document.go_to(self._names[index.row()])
 
     def _on_selection(self) -> None:
-        names, selection = self._document.names, self.selectionModel().selection()
-        spans = (selection.at(index) for index in range(selection.count()))
-        self._document.select([name for span in spans for name in names[span.top() : span.bottom() + 1]])
+        if self._document.scanned and not self._is_rearranging:
+            names, selection = self._names, self.selectionModel().selection()
+            spans = (selection.at(index) for index in range(selection.count()))
+            self._document.select([name for span in spans for name in names[span.top() : span.bottom() + 1]])
+
+    def _rows_on_screen(self) -> tuple[int, int]:
+        first, last = (
+            bisect_left(range(len(self._names)), y, key=self._top_of)
+            for y in (-self._delegate.cell.height(), self.viewport().height())
+        )
+        return first, last
 
     def _fetch(self) -> None:
         document = self._document
-        first, last = (
-            bisect_left(range(len(document.names)), y, key=self._top_of)
-            for y in (-self._delegate.cell.height(), self.viewport().height())
-        )
-        document.visible = document.names[first:last]
+        document.visible = self._names[slice(*self._rows_on_screen())]
+        if not self.isVisible():
+            return
         wanted = [
-            name for name in document.visible if name not in self.thumbnails and document.is_readable(name)
+            name
+            for name in document.visible
+            if document.content_key(name) not in self.thumbnails and document.is_readable(name)
         ]
-        if wanted and self.isVisible() and not document.jobs.task(Lane.THUMBNAILS):
-            paths = {name: document.root / name for name in wanted[:_BATCH]}
-            document.jobs.start(
-                Lane.THUMBNAILS, lambda task: _read(paths, task), self._keep, document.refused.emit
-            )
+        if wanted and not document.jobs.task(Lane.THUMBNAILS):
+            paths = {document.content_key(name): document.root / name for name in wanted[:_BATCH]}
+            document.jobs.start(Lane.THUMBNAILS, partial(_read, paths), self._keep, document.refused.emit)
+        self.looked.emit()
+
+    def _on_replaced(self) -> None:
+        """A read that is under way may yet call the new file unreadable."""
+        self._document.jobs.cancel(Lane.THUMBNAILS)
+        self._repaint()
 
     def _top_of(self, row: int) -> int:
-        return self.visualRect(self._names.index(row)).top()
+        return self.visualRect(self._model.index(row)).top()
 
     def _keep(self, images: dict[str, QImage]) -> None:
-        for name, image in images.items():
-            self.thumbnails.put(name, image, image.sizeInBytes())
+        for key, image in images.items():
+            self.thumbnails.put(key, image, image.sizeInBytes())
         self._repaint()
 
 
 def _read(paths: dict[str, Path], task: Task) -> dict[str, QImage]:
     images = {}
-    for name, path in paths.items():
+    for key, path in paths.items():
         task.checkpoint()
         try:
             rgb = np.ascontiguousarray(read_thumbnail(path, _THUMBNAIL_SIZE))
@@ -149,5 +207,5 @@ def _read(paths: dict[str, Path], task: Task) -> dict[str, QImage]:
             borrowed = QImage(
                 rgb.data, rgb.shape[1], rgb.shape[0], rgb.strides[0], QImage.Format.Format_RGB888
             )
-            images[name] = borrowed.convertToFormat(QImage.Format.Format_RGB32)
+            images[key] = borrowed.convertToFormat(QImage.Format.Format_RGB32)
     return images

@@ -1,16 +1,26 @@
 """How one image looks in the grid."""
 
+from functools import cache
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from tagseg_app.cache import ByteCache
 from tagseg_app.document import Document
-from tagseg_app.theme import class_color, color, icon, ink_on
+from tagseg_app.theme import class_color, color, icon, ink_on, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
 _CHIP = 17
+# Icon and fill. Each state has a shape of its own, so that colour is never all that tells them apart.
+_BADGES = {
+    "untagged": ("circle-outline", "raised"),
+    "tagged": ("tag", "muted"),
+    "corrected": ("brush", "accent"),
+    "accepted": ("check-bold", "good"),
+    "flagged": ("flag", "warning"),
+}
 
 
 def draw_chip(painter: QPainter, area: QRect, fill: QColor, text: str) -> None:
@@ -21,18 +31,38 @@ def draw_chip(painter: QPainter, area: QRect, fill: QColor, text: str) -> None:
     painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
 
 
+@cache
+def _glyph(shape: str, ink: str) -> QPixmap:
+    glyph = icon(shape).pixmap(2 * _CHIP)
+    with QPainter(glyph) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(glyph.rect(), QColor(ink))
+    return glyph
+
+
 class ThumbnailDelegate(QStyledItemDelegate):
-    def __init__(self, document: Document, thumbnails: ByteCache[QImage]) -> None:
+    def __init__(self, document: Document, thumbnails: ByteCache[QImage], masks: ByteCache[QImage]) -> None:
         super().__init__(document)
-        self._document, self._thumbnails = document, thumbnails
-        self._accepted, self._painted = icon("check-bold", "canvas"), icon("brush", "canvas")
+        self._document, self._thumbnails, self._masks = document, thumbnails, masks
+        self.with_masks = False
         self.cell = QSize(128, 122)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self.cell
 
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if index.isValid():
+            name = self._document.shown[index.row()]
+            said = self._document.snapshot.annotation(name)
+            tags = ", ".join(each.name for each in self._document.classes if each.id in said.all_tags)
+            lines = (name, said.state.capitalize(), tags)
+            QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(filter(None, lines))), view)
+        return index.isValid()
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        name = self._document.names[index.row()]
+        name = self._document.shown[index.row()]
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         card = option.rect.adjusted(3, 3, -3, -3)
         photo = card.adjusted(4, 4, -4, -22)
@@ -41,11 +71,13 @@ class ThumbnailDelegate(QStyledItemDelegate):
         painter.setPen(QPen(color("accent"), 1.5) if selected else Qt.PenStyle.NoPen)
         painter.setBrush(color("chosen" if selected else "panel"))
         painter.drawRoundedRect(card, 6, 6)
-        if image := self._thumbnails.get(name):
+        if image := self._thumbnails.get(self._document.content_key(name)):
             area = QRectF(0, 0, 0, 0)
             area.setSize(image.size().scaled(photo.size(), Qt.AspectRatioMode.KeepAspectRatio))
             area.moveCenter(QRectF(photo).center())
             painter.drawImage(area, image)
+            if self.with_masks and (mask := self._masks.get(name)):
+                painter.drawImage(area, mask)
 
         font = painter.font()
         font.setPixelSize(11)
@@ -76,12 +108,12 @@ class ThumbnailDelegate(QStyledItemDelegate):
 
     def _draw_badges(self, painter: QPainter, area: QRect, name: str) -> None:
         annotation = self._document.snapshot.annotation(name)
-        if annotation.pixel_labels or annotation.boxes:
-            corner = QRect(area.right() - _CHIP + 1, area.top(), _CHIP, _CHIP)
-            draw_chip(painter, corner, color("good" if annotation.accepted else "text"), "")
-            (self._accepted if annotation.accepted else self._painted).paint(
-                painter, corner.adjusted(2, 2, -2, -2)
-            )
+        states = [annotation.state, *(["accepted"] if annotation.flagged and annotation.accepted else [])]
+        for place, state in enumerate(states):
+            corner = QRect(area.right() - _CHIP + 1 - place * (_CHIP + 2), area.top(), _CHIP, _CHIP)
+            shape, fill = _BADGES[state]
+            draw_chip(painter, corner, color(fill), "")
+            painter.drawPixmap(corner.adjusted(2, 2, -2, -2), _glyph(shape, ink_on(color(fill)).name()))
         if problem := self._document.problems.get(name):
             width = painter.fontMetrics().horizontalAdvance(problem.badge) + 10
             draw_chip(painter, QRect(area.left(), area.top(), width, _CHIP), color("warning"), problem.badge)

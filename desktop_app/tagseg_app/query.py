@@ -1,0 +1,70 @@
+"""Which images the grid shows, and in what order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from tagseg.classes import BACKGROUND
+from tagseg.project import Annotation, Snapshot
+
+Order = Literal["name", "state", "class", "uncertainty"]
+
+STATES = ("flagged", "untagged", "tagged", "corrected", "accepted")
+"""In the order that they sort in: those that need the most attention first."""
+OPEN = "not accepted"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An image must meet every part that is set."""
+
+    state: str | None = None
+    """One of `STATES`, or `OPEN`."""
+    class_id: int | None = None
+    text: str = ""
+
+    def __bool__(self) -> bool:
+        return self != Filter()
+
+    def passing(self, names: list[str], snapshot: Snapshot) -> list[str]:
+        for word in self.text.casefold().split():
+            names = [name for name in names if word in name.casefold()]
+        if self.state is None and self.class_id is None:
+            return names
+        images, blank = snapshot.images, self._admits(Annotation())
+        return [name for name in names if (self._admits(images[name]) if name in images else blank)]
+
+    def _admits(self, annotation: Annotation) -> bool:
+        if self.class_id is not None and self.class_id not in classes_in(annotation):
+            return False
+        return not annotation.accepted if self.state == OPEN else self.state in (None, annotation.state)
+
+
+def classes_in(annotation: Annotation) -> frozenset[int]:
+    """An accepted mask overrules the tags. Background counts only where it is all that there is."""
+    if annotation.accepted:
+        return annotation.accepted.classes - {BACKGROUND.id} or annotation.accepted.classes
+    tags = annotation.all_tags if annotation.slice_tags else annotation.tags
+    return (annotation.strokes.classes | tags) - {BACKGROUND.id} or tags if annotation.strokes else tags
+
+
+def ordered(
+    names: Sequence[str], order: Order, snapshot: Snapshot, uncertainties: Mapping[str, float]
+) -> list[str]:
+    """Ties stay in the order given. Images with no class, or not yet ranked, come last."""
+    images = snapshot.images.items()
+    keys: Mapping[str, float]
+    match order:
+        case "name":
+            return list(names)
+        case "state":
+            keys, otherwise = (
+                {name: STATES.index(each.state) for name, each in images},
+                float(STATES.index("untagged")),
+            )
+        case "class":
+            otherwise = float("inf")
+            keys = {name: min(ids) for name, each in images if (ids := classes_in(each))}
+        case "uncertainty":
+            keys, otherwise = {name: -doubt for name, doubt in uncertainties.items()}, float("inf")
+    return sorted(names, key=lambda name: keys.get(name, otherwise))
