@@ -2,6 +2,7 @@
 
 from tagseg_app.actions.command import Command, Menus, is_volume
 from tagseg_app.tools import TOOLS, Tool
+from tagseg_app.tools.tidy import fill_holes, remove_specks
 
 
 def _tool(tool: Tool) -> Command:
@@ -12,6 +13,7 @@ def _tool(tool: Tool) -> Command:
         tool.keys,
         tool.icon,
         checked=lambda work: work.toolbox.tool is tool,
+        tip=tool.tip,
     )
 
 
@@ -29,6 +31,16 @@ def _number(number: int) -> Command:
 MENUS: Menus = {
     "&Tools": [
         [_tool(tool) for tool in TOOLS],
+        [
+            Command("remove_specks", "Remove specks",
+                    lambda w: remove_specks(w.work.review, w.work.toolbox, w.work.stage.pane.plane), ("K",),
+                    enabled=lambda work: work.review.mask is not None,
+                    tip="Islands smaller than the brush join the class around them."),
+            Command("fill_holes", "Fill holes",
+                    lambda w: fill_holes(w.work.review, w.work.toolbox, w.work.stage.pane.plane), ("Shift+F",),
+                    enabled=lambda work: work.review.mask is not None,
+                    tip="Background that one class encloses joins that class."),
+        ],
         [
             Command("delete_box", "Delete box", lambda w: w.work.review.delete_box(), ("Del", "Backspace"),
                     enabled=lambda work: work.review.outliner.boxes),

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tagseg_app.tools.box import box
-from tagseg_app.tools.brush import brush, eraser
+from tagseg_app.tools.brush import brush, eraser, smart_brush
+from tagseg_app.tools.fill import fill, relabel
 from tagseg_app.tools.gesture import Gesture, Point, Surface
+from tagseg_app.tools.outline import Lasso, Polygon
+from tagseg_app.tools.wand import wand
 
 
 @dataclass(frozen=True)
@@ -14,19 +17,36 @@ class Tool:
     title: str
     keys: tuple[str, ...]
     icon: str
-    begin: Callable[[Surface, Point], Gesture] | None
+    begin: Callable[[Surface, Point], Gesture | None] | None
+    """It returns None if the press is all there is to it."""
+    tip: str
     sized: bool = False
-    """Whether it paints, at the brush's size."""
+    """Whether it works at the brush's size."""
+
+    @property
+    def paints(self) -> bool:
+        return self not in (TAG, BOX)
 
 
-TAG = Tool("tag", "Tag", ("T", "Esc"), "tag-outline", None)
-"""No tool in hand: number keys tag images, and dragging pans."""
+TAG = Tool("tag", "Tag", ("T", "Esc"), "tag-outline", None, "Number keys tag images, and dragging pans.")
+BOX = Tool("box", "Box", ("R",), "vector-square", box, "Drag a box round a tumor.")
 
-BOX = Tool("box", "Box", ("R",), "vector-square", box)
-
+# fmt: off
 TOOLS = (
     TAG,
     BOX,
-    Tool("brush", "Brush", ("B",), "brush", brush, sized=True),
-    Tool("eraser", "Eraser", ("E",), "eraser", eraser, sized=True),
+    Tool("relabel", "Relabel", ("Q",), "cursor-default-click-outline", relabel,
+         "Click a region of the mask to give it the chosen class."),
+    Tool("wand", "Wand", ("W",), "auto-fix", wand,
+         "Press on a thing. Drag right to take more of what is like it, or left to take less."),
+    Tool("brush", "Brush", ("B",), "brush", brush, "Paint with the chosen class.", sized=True),
+    Tool("smart_brush", "Smart brush", ("Shift+B",), "brush-variant", smart_brush,
+         "Paints only what looks like the middle of the brush, so it stays within edges.", sized=True),
+    Tool("fill", "Fill", ("F",), "format-color-fill", fill,
+         "Click inside an outline that you painted, or on a stroke."),
+    Tool("polygon", "Polygon", ("P",), "vector-polygon", Polygon,
+         "Click each corner, and double-click the last. A right click takes one back."),
+    Tool("lasso", "Lasso", ("L",), "lasso", Lasso, "Drag round an area."),
+    Tool("eraser", "Eraser", ("E",), "eraser", eraser, "Remove strokes.", sized=True),
 )
+# fmt: on

@@ -1,53 +1,45 @@
-"""The brush, and the eraser: a brush that paints "unlabelled"."""
+"""The brush, the smart brush that stays within edges, and the eraser: a brush that paints "unlabelled"."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from tagseg.arrays import UNLABELLED
+from tagseg.correction import Selection, stroke, within_edges
 from tagseg_app.tools.gesture import Gesture, Point, Surface
+
+_Cover = Callable[[Point, Point, float, tuple[float, float]], Selection]
 
 
 def brush(surface: Surface, start: Point) -> Gesture:
-    return _Stroke(surface, start, surface.class_id)
+    return _Stroke(surface, start, surface.class_id, partial(stroke, surface.strokes.shape))
+
+
+def smart_brush(surface: Surface, start: Point) -> Gesture:
+    assert surface.picture is not None
+    return _Stroke(surface, start, surface.class_id, partial(within_edges, surface.picture))
 
 
 def eraser(surface: Surface, start: Point) -> Gesture:
-    return _Stroke(surface, start, UNLABELLED)
+    return _Stroke(surface, start, UNLABELLED, partial(stroke, surface.strokes.shape))
 
 
 class _Stroke:
-    def __init__(self, surface: Surface, start: Point, value: int) -> None:
-        self._surface, self._value, self._last = surface, value, start
+    def __init__(self, surface: Surface, start: Point, value: int, cover: _Cover) -> None:
+        self._surface, self._value, self._last, self._cover = surface, value, start, cover
         self._touched = np.zeros(surface.strokes.shape, bool)
         self.extend(start)
 
     def extend(self, point: Point) -> None:
-        """Cover every pixel whose centre is within the radius of the line from the last point."""
-        start, end = np.floor(self._last), np.floor(point)
+        surface = self._surface
+        dab = surface.allowed(self._cover(self._last, point, surface.size, surface.pixel))
         self._last = point
-        radius = self._surface.size / 2
-        pixel = np.array(self._surface.pixel)
-        reach = np.ceil(radius / pixel)
-        top, left = np.maximum(np.minimum(start, end) - reach, 0).astype(int).tolist()
-        bottom, right = (
-            np.minimum(np.maximum(start, end) + reach + 1, self._touched.shape).astype(int).tolist()
-        )
-        if top >= bottom or left >= right:
-            return
-        rows, columns = (
-            (np.arange(top, bottom)[:, None] - start[0]) * pixel[0],
-            (np.arange(left, right) - start[1]) * pixel[1],
-        )
-        down, across = (end - start) * pixel
-        along = np.clip((rows * down + columns * across) / max(down**2 + across**2, 1), 0, 1)
-        covered = (rows - along * down) ** 2 + (columns - along * across) ** 2 <= radius**2
-
-        box = (slice(top, bottom), slice(left, right))
-        self._touched[box] |= covered
-        self._surface.strokes[box][covered] = self._value
-        self._surface.refresh(box)
+        if dab:
+            self._touched[dab.box] |= dab.where
+            surface.strokes[dab.box][dab.where] = self._value
+            surface.refresh(dab.box)
 
     def finish(self) -> None:
-        rows, columns = (np.flatnonzero(self._touched.any(axis)).tolist() for axis in (1, 0))
-        if rows:
-            where = self._touched[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-            self._surface.commit((rows[0], columns[0]), where, self._value)
+        if touched := Selection.of(self._touched):
+            self._surface.commit(touched.origin, touched.where, self._value)

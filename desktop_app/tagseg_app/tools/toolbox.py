@@ -1,10 +1,14 @@
 """The tool in hand, and what choosing a class does with it."""
 
+from collections.abc import Callable
+from typing import Any
+
 from PySide6.QtCore import QObject, Signal
 
 from tagseg.project import edits
 from tagseg_app.document import Document
 from tagseg_app.tools import TAG, Tool
+from tagseg_app.tools.errands import Errands
 
 MAX_SIZE = 1000
 
@@ -17,7 +21,11 @@ class Toolbox(QObject):
         self._document = document
         self.tool = TAG
         self.size = 16
+        self.locked: frozenset[int] = frozenset()
+        """The classes that no tool paints over."""
         self._class_id: int | None = None
+        self._errands = Errands(document)
+        document.moved.connect(self._leave_image)
 
     @property
     def class_id(self) -> int:
@@ -27,6 +35,14 @@ class Toolbox(QObject):
 
     def take(self, tool: Tool) -> None:
         self.tool = tool
+        self.changed.emit()
+
+    def run(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
+        """`then` gets what `work` returns on a worker, unless the image has been left by then."""
+        self._errands.add(work, then)
+
+    def toggle_lock(self, class_id: int) -> None:
+        self.locked ^= {class_id}
         self.changed.emit()
 
     def resize(self, size: int) -> None:
@@ -53,3 +69,6 @@ class Toolbox(QObject):
         else:
             self._class_id = class_id
             self.changed.emit()
+
+    def _leave_image(self) -> None:
+        self._errands.drop()
