@@ -79,6 +79,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._threads = {lane: ThreadPoolExecutor(1, lane.name.lower()) for lane in Lane}
         self._current: dict[Lane, _Job] = {}
+        self._waiting: dict[Lane, Callable[[], object] | None] = {}
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._skipping.connect(self._deliver_skip, Qt.ConnectionType.QueuedConnection)
 
@@ -95,8 +96,26 @@ class Jobs(QObject):
         self.cancel(lane)
         task = Task(title, self._skipping.emit)
         self._current[lane] = _Job(task, done, failed)
-        self._threads[lane].submit(_run, work, task, partial(self._ended.emit, lane, task))
+        run = partial(_run, work, task, partial(self._ended.emit, lane, task))
+        if lane in self._waiting:
+            self._waiting[lane] = run
+        else:
+            self._threads[lane].submit(run)
         self.changed.emit()
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._waiting)
+
+    def hold(self, *lanes: Lane) -> None:
+        """Their jobs are taken, but do not run until `release`."""
+        self._waiting = dict.fromkeys(lanes)
+
+    def release(self) -> None:
+        waiting, self._waiting = self._waiting, {}
+        for lane, run in waiting.items():
+            if run:
+                self._threads[lane].submit(run)
 
     def task(self, lane: Lane) -> Task | None:
         job = self._current.get(lane)
@@ -110,6 +129,7 @@ class Jobs(QObject):
 
     def shut_down(self) -> None:
         self.cancel(*Lane)
+        self._waiting.clear()
         for thread in self._threads.values():
             thread.shutdown()
 

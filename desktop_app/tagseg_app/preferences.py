@@ -8,6 +8,8 @@ from PySide6.QtCore import QSettings
 
 T = TypeVar("T")
 
+_PROJECTS = 50
+
 
 def get(key: str, default: T) -> T:
     """What was `put` under `key`, unless it is missing, damaged or of another type than `default`."""
@@ -24,24 +26,22 @@ def put(key: str, value: object) -> None:
 
 
 def weights_folder() -> Path | None:
-    folder = _store().value("weights")
-    return Path(str(folder)) if folder else None
+    folder = get("weights", "")
+    return Path(folder) if folder else None
 
 
 def set_weights_folder(folder: Path | None) -> None:
-    _store().setValue("weights", str(folder or ""))
+    put("weights", str(folder or ""))
 
 
 def last_image(project: Path) -> str | None:
-    """The image that was on show, if `project` is the one that was closed last."""
-    store = _store()
-    return str(store.value("last/image")) if store.value("last/project") == str(project) else None
+    """The image that was on show when `project` was closed."""
+    return get("last_images", dict[str, str]()).get(str(project))
 
 
 def set_last_image(project: Path, name: str) -> None:
-    store = _store()
-    store.setValue("last/project", str(project))
-    store.setValue("last/image", name)
+    others = [entry for entry in get("last_images", dict[str, str]()).items() if entry[0] != str(project)]
+    put("last_images", dict([(str(project), name), *others][:_PROJECTS]))
 
 
 def _store() -> QSettings:

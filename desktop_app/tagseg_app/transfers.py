@@ -10,6 +10,7 @@ from tagseg.errors import TagSegError
 from tagseg.formats import Tags, read_tags, subfolder_tags
 from tagseg.images import relative_name
 from tagseg.project import edits
+from tagseg.segmentation import Bank
 from tagseg.workflows.project_masks import WouldReplace, export_masks
 from tagseg.workflows.projects import current_bank
 from tagseg_app.dialogs import Buttons, ask, choose_new_file
@@ -37,14 +38,23 @@ class Transfers(QObject):
     def import_tags(self) -> None:
         kinds = "Tables (*.csv *.tsv *.txt);;All files (*)"
         if file := QFileDialog.getOpenFileName(self._parent, "Load tags", str(self._document.root), kinds)[0]:
-            names = self._document.names
-            self._jobs.start(
-                Lane.IMPORT,
-                lambda _: read_tags(Path(file), names),
-                self._add,
-                self.fail,
-                title="Reading tags",
-            )
+            self.load_tags(Path(file))
+
+    def load_tags(self, file: Path) -> None:
+        names = self._document.names
+        self._jobs.start(
+            Lane.IMPORT, lambda _: read_tags(file, names), self._add, self.fail, title="Reading tags"
+        )
+
+    def load_bank(self, file: Path) -> None:
+        def adopt(bank: Bank) -> None:
+            if self._learner.use_bank(bank):
+                self.report(
+                    f"Masks now come from the {count(bank.filter_count, 'filter')} of {file.name}. To train "
+                    "on this project instead, choose Model > Filter bank > Learn from tags and strokes."
+                )
+
+        self._jobs.start(Lane.IMPORT, lambda _: Bank.load(file), adopt, self.fail, title="Importing")
 
     def export_masks(self, format: str = "auto") -> None:
         start = str(self._document.root.parent)

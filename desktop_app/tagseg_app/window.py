@@ -1,19 +1,22 @@
 """The main window: menus, messages, and one open project at a time."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QVBoxLayout, QWidget
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
 from tagseg.errors import TagSegError
 from tagseg.project import SUFFIX, Project, project_file
-from tagseg_app.actions import MENUS, Command, commands
+from tagseg_app import drops, menus, preferences
+from tagseg_app.actions import Command, commands
 from tagseg_app.dialogs import Buttons, ask, choose_new_file
 from tagseg_app.jobs import Jobs
+from tagseg_app.key_sheet import KeySheet
+from tagseg_app.keymap import Keymap
 from tagseg_app.panels.banners import Banners
 from tagseg_app.panels.welcome import Welcome
-from tagseg_app.theme import icon
+from tagseg_app.recents import Recents
 from tagseg_app.workspace import Workspace
 
 _PROJECTS = f"TagSeg projects (*{SUFFIX})"
@@ -24,27 +27,37 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("TagSeg")
         self.resize(self.screen().availableSize() * 0.85)
+        self.setAcceptDrops(True)
         self.jobs = Jobs(self)
         self.banners = Banners()
-        self.commands = {command.id: self._action(command) for command in commands()}
+        self.keymap = Keymap(menus.bindings(), self)
+        self.recents = Recents(self.open, self)
+        self.commands = {command.id: menus.make_action(command, self._run, self) for command in commands()}
         self._workspace: Workspace | None = None
-        self._welcome = Welcome(self.commands["open_folder"], self.commands["open_project"])
+        self.welcome = Welcome(self.commands["open_folder"], self.commands["open_project"], self.recents)
         self.setCentralWidget(centre := QWidget())
         self._column = QVBoxLayout(centre)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
         self._column.addWidget(self.banners)
-        self._column.addWidget(self._welcome, 1)
-        self._build_menus()
+        self._column.addWidget(self.welcome, 1)
+        file_menu = menus.fill_menu_bar(self.menuBar(), self.commands)["&File"]
+        file_menu.insertMenu(self.commands["save_as"], self.recents.menu)
+        self.keymap.changed.connect(self._apply_keys)
+        self._apply_keys()
         self.jobs.changed.connect(self._refresh)
         self._refresh()
+
+    @property
+    def has_project(self) -> bool:
+        return self._workspace is not None
 
     @property
     def work(self) -> Workspace:
         assert self._workspace, "commands that need a project are disabled without one"
         return self._workspace
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, image: str | None = None) -> None:
         """If `path` cannot be opened, the project that is open stays open."""
         try:
             # Opening it again looks at the folder afresh. We hold its lock, so it must close first.
@@ -58,8 +71,11 @@ class Window(QMainWindow):
         if not self._close_project():
             project.close()
             return
-        self._workspace = Workspace(project, self.jobs, self.banners, self.commands)
-        self._welcome.hide()
+        if image:
+            preferences.set_last_image(project.path, image)
+        self.recents.add(project)
+        self._workspace = Workspace(project, self.jobs, self.banners, self.commands, self.keymap)
+        self.welcome.hide()
         self._column.addWidget(self.work, 1)
         self.work.setFocus()
         self.work.changed.connect(self._refresh)
@@ -85,10 +101,34 @@ class Window(QMainWindow):
         except TagSegError as error:
             self.banners.post("refusal", str(error))
             return False
+        self.recents.add(project)
         return True
+
+    def show_as_before(self) -> None:
+        """Qt brings a window back on to a screen that is still there."""
+        if self.restoreGeometry(QByteArray.fromHex(preferences.get("layout/window", "").encode())):
+            self.show()
+        else:
+            self.showMaximized()
+
+    def show_keys(self) -> None:
+        sheet = KeySheet(self.keymap, self)
+        sheet.finished.connect(sheet.deleteLater)
+        sheet.open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self._accept_files(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := self._accept_files(event):
+            try:
+                drops.take(self, paths)
+            except TagSegError as error:
+                self.banners.post("refusal", str(error))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._close_project():
+            preferences.put("layout/window", bytes(self.saveGeometry().data()).hex())
             self.hide()
             self.jobs.shut_down()
         else:
@@ -102,7 +142,7 @@ class Window(QMainWindow):
             workspace, self._workspace = self._workspace, None
             workspace.shut_down()
             self.banners.dismiss(*self.banners.messages)
-            self._welcome.show()
+            self.welcome.show()
             self.setWindowTitle("TagSeg")
             self._refresh()
         return True
@@ -134,40 +174,19 @@ class Window(QMainWindow):
         else:
             self.banners.dismiss("saving")
 
-    def _action(self, command: Command) -> QAction:
-        action = QAction(command.title, self, checkable=command.checked is not None)
-        action.setShortcuts([QKeySequence(key) for key in command.keys])
-        action.setAutoRepeat(command.repeats)
-        action.setIconText(command.short or command.title)
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(f"{command.title}  ({keys})" if keys else command.title)
-        action.setIconVisibleInMenu(False)
-        if command.icon:
-            action.setIcon(icon(command.icon))
-        action.triggered.connect(partial(self._run, command))
-        return action
+    def _accept_files(self, event: QDropEvent) -> list[Path]:
+        """Always as a copy: after a move, the file manager would delete them."""
+        if paths := drops.local_paths(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+        return paths
 
-    def _run(self, command: Command, checked: bool = False) -> None:
+    def _run(self, command: Command) -> None:
         command.run(self)
         self._refresh()
 
-    def _build_menus(self) -> None:
-        menus: dict[str, QMenu] = {}
-        for place, groups in MENUS.items():
-            top, _, sub = place.partition(" > ")
-            if top not in menus:
-                menus[top] = self.menuBar().addMenu(top)
-            menu = menus[top].addMenu(sub) if sub else menus[top]
-            for group in groups:
-                menu.addSeparator()
-                menu.addActions([self.commands[command.id] for command in group])
+    def _apply_keys(self) -> None:
+        menus.apply_keys(self.keymap, self.commands)
 
     def _refresh(self) -> None:
-        work = self._workspace
-        for command in commands():
-            action = self.commands[command.id]
-            action.setEnabled(command.enabled is None or bool(work and command.enabled(work)))
-            action.setChecked(bool(work and command.checked and command.checked(work)))
-        histories = (work.document.project.done, work.document.project.undone) if work else ([], [])
-        for verb, history in zip(("Undo", "Redo"), histories, strict=True):
-            self.commands[verb.lower()].setText(f"{verb} {history[-1].title}" if history else verb)
+        menus.refresh(self.commands, self._workspace)

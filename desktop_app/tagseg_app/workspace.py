@@ -4,31 +4,37 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QFileDialog, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
 
 from tagseg.errors import TagSegError
 from tagseg.features import WeightsUnavailable
 from tagseg.project import Project, Source, edits
-from tagseg_app import preferences
+from tagseg_app import advice, preferences
 from tagseg_app.document import Document
+from tagseg_app.held_keys import HeldKeys
 from tagseg_app.jobs import Jobs, Lane
+from tagseg_app.keymap import HOLD_HIDE, HOLD_PAN, Keymap
 from tagseg_app.learner import Learner
 from tagseg_app.outliner import Outliner
 from tagseg_app.panels.banners import Banners
+from tagseg_app.panels.browser import Browser
 from tagseg_app.panels.classes import ClassPanel
-from tagseg_app.panels.grid import Grid
+from tagseg_app.panels.columns import Columns
+from tagseg_app.panels.inspector import Inspector
 from tagseg_app.panels.source import SourceSwitch
 from tagseg_app.panels.stage import Stage
 from tagseg_app.panels.status import Status
 from tagseg_app.review import Review
 from tagseg_app.theme import plain_label
-from tagseg_app.tools import BOX, TAG, Tool
+from tagseg_app.tools import Tool
 from tagseg_app.tools.toolbox import Toolbox
 from tagseg_app.transfers import Transfers
 from tagseg_app.tumor_learner import TumorLearner
 from tagseg_app.tumor_transfers import TumorTransfers
+
+_BEFORE_PICTURE = {Lane.FOLDER, Lane.PICTURE}
 
 
 class Workspace(QWidget):
@@ -36,10 +42,11 @@ class Workspace(QWidget):
     """Something happened that may enable, disable or tick a command."""
 
     def __init__(
-        self, project: Project, jobs: Jobs, banners: Banners, actions: Mapping[str, QAction]
+        self, project: Project, jobs: Jobs, banners: Banners, actions: Mapping[str, QAction], keymap: Keymap
     ) -> None:
         super().__init__()
-        self._banners = banners
+        self.banners, self.commands, self.keymap = banners, actions, keymap
+        jobs.hold(*set(Lane) - _BEFORE_PICTURE)
         self.document = document = Document(project, jobs, self)
         self.learner = Learner(document)
         self.tumors = TumorLearner(document, self.learner)
@@ -49,9 +56,13 @@ class Workspace(QWidget):
         self.tumor_transfers = TumorTransfers(document, self.learner, self.transfers, self)
         self.source = SourceSwitch(actions)
         self.classes = ClassPanel(document, self.toolbox)
-        self.grid = Grid(document)
+        self.browser = Browser(self)
+        self.grid = self.browser.grid
         self.stage = Stage(document, self.review, self.toolbox, actions)
-        self.status = Status(document, self.learner, self.tumors)
+        self.inspector = Inspector(self)
+        self.columns = Columns(self.classes, self.browser, self.stage, self.inspector)
+        toggles = (actions["panel.browser"], actions["panel.inspector"])
+        self.status = Status(document, self.learner, self.tumors, toggles)
         self.hint = plain_label(role="hint", wrap=True)
         self._lay_out()
 
@@ -63,14 +74,19 @@ class Workspace(QWidget):
             self.tumors.changed,
             self.review.overlay_changed,
             self.toolbox.changed,
+            keymap.changed,
         ):
             signal.connect(self._refresh)
+        for signal in (document.listed, document.flagged, self.review.picture_changed):
+            signal.connect(self._release_jobs)
+        HeldKeys(self, keymap, {HOLD_HIDE.id: self.stage.hide_overlay, HOLD_PAN.id: self.stage.hold_space})
+        self.columns.rearranged.connect(self._show_layout)
         document.refused.connect(self._show_refusal)
         document.edited.connect(self._clear_refusal)
-        self.classes.name_field.left.connect(self.grid.setFocus)
+        self.classes.name_field.left.connect(self.setFocus)
         self.status.export_cancelled.connect(self.transfers.cancel_export)
         for field in (self.stage.scan_bar.width_field, self.stage.scan_bar.level_field):
-            field.editingFinished.connect(self.grid.setFocus)
+            field.editingFinished.connect(self.setFocus)
         self.setFocusProxy(self.grid)
         self._refresh()
 
@@ -100,109 +116,54 @@ class Workspace(QWidget):
         if folder := QFileDialog.getExistingDirectory(self, "Choose the folder that holds the weights"):
             self.learner.use_weights(Path(folder))
 
-    def go_to_least_certain(self) -> None:
-        if name := self.learner.least_certain():
-            self.document.go_to(name)
-        else:
-            message = (
-                "No other image is left to review." if self.learner.is_idle else "No image is ranked yet."
-            )
-            self._banners.post("refusal", message, alarm=False)
-
     def withdraw(self) -> None:
         self.document.edit(lambda now: edits.withdraw(now, self.document.selection))
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._hold(event, held=True)
+    def _release_jobs(self) -> None:
+        """The model's libraries would take the processor from the first picture, so that is drawn first."""
+        document, name = self.document, self.document.current
+        nothing_to_show = document.scanned and (name is None or not document.is_readable(name))
+        if document.jobs.is_holding and (self.review.subject or nothing_to_show):
+            QTimer.singleShot(0, self, self._draw_and_release)
 
-    def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        self._hold(event, held=False)
+    def _draw_and_release(self) -> None:
+        if not self.isHidden():  # or it has been shut down, and the jobs are another project's
+            self.stage.canvas.repaint()
+            self.document.jobs.release()
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.WindowDeactivate:  # the release will go to another window
-            self.stage.hide_overlay(False)
-            self.stage.hold_space(False)
-        return super().event(event)
-
-    def _hold(self, event: QKeyEvent, *, held: bool) -> None:
-        if event.isAutoRepeat():
-            return
-        if event.key() == Qt.Key.Key_S:
-            self.stage.hide_overlay(held)
-        elif event.key() == Qt.Key.Key_Space:
-            self.stage.hold_space(held)
-        else:
-            event.ignore()
+    def _show_layout(self) -> None:
+        self.setFocusProxy(self.grid if self.columns.is_open("browser") else self.stage.canvas)
+        self.changed.emit()
 
     def _lay_out(self) -> None:
         side = self.classes.layout()
         assert side is not None
         side.addWidget(self.source)
         side.addWidget(self.hint)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        for stretch, part in ((0, self.classes), (1, self.grid), (3, self.stage)):
-            splitter.addWidget(part)
-            splitter.setStretchFactor(splitter.count() - 1, stretch)
-        splitter.setSizes([224, 408, 734])
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        column.addWidget(splitter, 1)
+        column.addWidget(self.columns, 1)
         column.addWidget(self.status)
 
     def _refresh(self) -> None:
-        self.hint.setText(self._next_step())
+        self.hint.setText(advice.next_step(self))
         self._show_training_error()
         self.changed.emit()
-
-    def _next_step(self) -> str:
-        document, learner = self.document, self.learner
-        if not document.names:
-            empty = "There are no images in this folder. Choose another with File > Open folder."
-            return empty if document.scanned else "Looking for images…"
-        if self.review.accepted is None and (self.review.outliner.in_charge or self.toolbox.tool is BOX):
-            return self._next_tumor_step()
-        if not document.snapshot.classes:
-            return (
-                "Name what you are looking for: type it above, and press Enter.\n\n"
-                "Already tagged? The File menu takes tags from subfolder names or a CSV file."
-            )
-        if self.review.accepted is not None:
-            return "This mask is accepted. Painting corrects it; Shift+Enter hands it back to the model."
-        if self.toolbox.tool is not TAG:
-            return "Number keys choose the class; 0 paints background. [ and ] set the size. T tags again."
-        if learner.bank:
-            return "N shows the least certain image. Paint over mistakes with B, and press Enter to accept."
-        how = "Select thumbnails, and press a class's number to tag them; 0 for none of these."
-        return f"{learner.next_step}\n\n{how}" if learner.next_step and document.snapshot.images else how
-
-    def _next_tumor_step(self) -> str:
-        outliner = self.review.outliner
-        if outliner.problem:
-            return outliner.problem
-        if self.toolbox.tool.sized:
-            between = " I fills in between corrected slices." if self.review.is_volume else ""
-            return f"Number keys choose the class; 0 paints background.{between} Enter accepts the scan."
-        if outliner.boxes:
-            return "Make the box hold the whole tumor. Correct with B, and press Enter to accept."
-        if outliner.mask is not None:
-            return "The model searched this scan. Press Enter to accept, or R to drag a box round the tumor."
-        find = "Scroll to the tumor's widest slice. " if self.review.is_volume else ""
-        return f"{find}Press R, and drag a box round the tumor.\n\nNot a tumor? Name classes above, and tag."
 
     def _show_training_error(self) -> None:
         error = self.learner.error or self.tumors.error
         if error is None:
-            self._banners.dismiss("training")
+            self.banners.dismiss("training")
             return
         offers = {"Try again": self.learner.resume if self.learner.error else self.tumors.retry}
         if isinstance(error, WeightsUnavailable):
             offers["Choose weights folder…"] = self.choose_weights
             offers["Use dct features"] = lambda: self.configure(features="dct")
-        self._banners.post("training", str(error), offers, closable=False)
+        self.banners.post("training", str(error), offers, closable=False)
 
     def _show_refusal(self, error: TagSegError) -> None:
-        self._banners.post("refusal", str(error))
+        self.banners.post("refusal", str(error))
 
     def _clear_refusal(self) -> None:
-        self._banners.dismiss("refusal")
+        self.banners.dismiss("refusal")

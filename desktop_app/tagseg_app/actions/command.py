@@ -24,6 +24,8 @@ class Command:
     enabled: Test | None = lambda work: True
     """None needs no open project."""
     checked: Test | None = None
+    preferred: Callable[[], bool] | None = None
+    """In place of `checked`, for a tick that needs no project."""
     repeats: bool = False
     """While its key is held. Enter must not: it would accept masks unseen."""
     tip: str = ""

@@ -1,23 +1,28 @@
 """The foot of the window: the counts, what is running, and whether the work is saved."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QToolButton
 
 from tagseg_app.document import Document
 from tagseg_app.jobs import Lane
 from tagseg_app.learner import Learner
-from tagseg_app.theme import plain_label
+from tagseg_app.theme import described, plain_label
 from tagseg_app.tumor_learner import TumorLearner
 
 _POLL_MS = 100
 _CANCELLABLE = (Lane.EXPORT, Lane.ACCEPT, Lane.TUMOR_MODEL, Lane.MODEL)
-_SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.OUTLINE, Lane.FOLDER)
+_SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.BANK, Lane.MEASURE, Lane.OUTLINE, Lane.FOLDER)
 
 
 class Status(QFrame):
     export_cancelled = Signal()
 
-    def __init__(self, document: Document, learner: Learner, tumors: TumorLearner) -> None:
+    def __init__(
+        self, document: Document, learner: Learner, tumors: TumorLearner, toggles: Iterable[QAction]
+    ) -> None:
         super().__init__()
         self._document, self._learner, self._jobs = document, learner, document.jobs
         self._tumors = tumors
@@ -28,7 +33,7 @@ class Status(QFrame):
         self.activity, self.saved = plain_label(role="muted"), plain_label(role="muted")
         self.saved.setMinimumWidth(70)
         self.saved.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = described(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedSize(140, 6)
         self.button = QToolButton()
         self.button.setObjectName("small")
@@ -38,6 +43,11 @@ class Status(QFrame):
         row.setSpacing(10)
         for widget in (self._summary, self.activity, self._bar, self.button, self.saved):
             row.addWidget(widget, stretch=widget is self._summary)
+        for action in toggles:
+            toggle = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            toggle.setObjectName("small")
+            toggle.setDefaultAction(action)
+            row.addWidget(toggle)
 
         # Polled, so that a job may report as often as it likes without flooding the event loop.
         self._poll = QTimer(self, interval=_POLL_MS)
@@ -63,6 +73,7 @@ class Status(QFrame):
         self._bar.setRange(0, 1000 if total else 0)
         self._bar.setValue(1000 * done // total if total else 0)
         self.button.setText("Resume" if paused else "Cancel")
+        self.button.setToolTip("Go on training" if paused else "Stop what is running")
         self.button.setVisible(paused or any(map(self._jobs.task, _CANCELLABLE)))
         if not stage:
             self._poll.stop()
