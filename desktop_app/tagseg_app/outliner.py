@@ -55,16 +55,25 @@ class Outliner(QObject):
 
     @property
     def classes(self) -> list[LabelClass]:
-        """The project's, and any that the mask's first edit will add."""
-        return [BACKGROUND, *self._with_classes().classes.values()]
+        return [BACKGROUND, *self.snapshot.classes.values()]
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The project's, with any classes that the mask's first edit will add."""
+        snapshot = self._document.snapshot
+        if not self.in_charge:
+            return snapshot
+        return add_tumor_classes(snapshot, self._learner.model).applied_to(snapshot)
 
     def open(self, name: str, subject: Subject | None) -> None:
         self._jobs.cancel(Lane.OUTLINE)
         self._name, self._subject, self._scan = name, subject, subject.scan if subject else None
         self.mask, self.problem, self._dragged, self._asked = None, "", None, None
 
-    def edit(self, make: Callable[[Snapshot], Edit]) -> bool:
-        return self._document.edit(partial(tumor_edit, name=self._name, model=self._learner.model, make=make))
+    def edit(self, make: Callable[[Snapshot], Edit], name: str = "") -> bool:
+        """Of the image under review, unless another is named."""
+        tied = partial(tumor_edit, name=name or self._name, model=self._learner.model, make=make)
+        return self._document.edit(tied)
 
     def add_classes(self) -> None:
         self._document.edit(partial(add_tumor_classes, model=self._learner.model))
@@ -89,11 +98,7 @@ class Outliner(QObject):
         said = snapshot.annotation(name)
         frozen = self._subject and said.accepted and said.accepted.shape == self._subject.shape
         wanted = self.in_charge and (model or boxes or said.strokes) and (self._dragged or not frozen)
-        asked = (
-            (boxes, said.strokes, model, self._learner.weights, self._with_classes().classes)
-            if wanted
-            else None
-        )
+        asked = (boxes, said.strokes, model, self._learner.weights, self.snapshot.classes) if wanted else None
         if asked != self._asked:
             self._asked = asked
             path, known, weights = self._document.root / name, self._scan, self._learner.weights
@@ -110,12 +115,6 @@ class Outliner(QObject):
                 self._jobs.cancel(Lane.OUTLINE)
                 self.mask, self.problem = None, ""
         self.changed.emit()
-
-    def _with_classes(self) -> Snapshot:
-        snapshot = self._document.snapshot
-        if not self.in_charge:
-            return snapshot
-        return add_tumor_classes(snapshot, self._learner.model).applied_to(snapshot)
 
     def _show(self, result: tuple[Scan, Labels | None]) -> None:
         scan, mask = result

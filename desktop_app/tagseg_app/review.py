@@ -15,19 +15,24 @@ from tagseg.project import Edit, Snapshot, TiledLabels, edits
 from tagseg.project.snapshot import BLANK
 from tagseg.segmentation import Prediction
 from tagseg.tumor.interpolation import interpolate, labelled_slices
+from tagseg.tumor.scan import Box
 from tagseg.workflows.projects import volume_mask
-from tagseg_app.cache import ByteCache
+from tagseg_app.acceptor import Acceptor
 from tagseg_app.document import Document, Problem
 from tagseg_app.jobs import Lane
 from tagseg_app.learner import Learner
+from tagseg_app.loader import Loader
+from tagseg_app.look import Look
+from tagseg_app.maps import Maps
 from tagseg_app.outliner import Outliner
 from tagseg_app.predictor import Predictor
-from tagseg_app.subject import Plane, Subject, Voxel, read_subject
+from tagseg_app.subject import Plane, Subject, Voxel
+from tagseg_app.unpacked import Unpacked
 from tagseg_app.viewpoint import Viewpoint, centre
 
-View = Literal["mask", "patches", "confidence"]
+View = Literal["mask", "outline", "patches", "heat", "confidence"]
 
-_PICTURE_BUDGET = 160 << 20
+_QUICK_TILES = 96  # as many as may be unpacked on the GUI thread
 
 
 class Review(QObject):
@@ -44,27 +49,49 @@ class Review(QObject):
         self._document, self._learner, self._jobs = document, learner, document.jobs
         self.viewpoint, self.outliner = Viewpoint(self), outliner
         self._predictor = Predictor(document, learner, self.viewpoint)
+        self._acceptor = Acceptor(document, outliner)
+        self.loader, self.look = Loader(document), Look(self)
         self.view: View = "mask"
         self.hidden: set[int] = set()
         """Classes that are not drawn. They are still accepted and exported."""
         self.response: Floats | None = None
         self.subject: Subject | None = None
-        self.strokes: Labels | None = None
-        self.accepted: Labels | None = None
+        self._strokes = self._accepted = Unpacked()
         self.painted_in: Plane | None = None
         self._name = ""
         self._annotation = BLANK
-        self._subjects = ByteCache[Subject](_PICTURE_BUDGET)
+        self.loader.loaded.connect(self._show)
         document.moved.connect(self._open)
         document.edited.connect(self._on_edit)
         self.viewpoint.moved.connect(self._tell_slice)
         outliner.changed.connect(self.overlay_changed)
         self._predictor.changed.connect(self.overlay_changed)
-        self._predictor.outgrown.connect(lambda: self._load(self._name, self._show))
+        self._predictor.outgrown.connect(lambda: self.loader.read_again(self._name))
 
     @property
     def prediction(self) -> Prediction | None:
         return self._predictor.prediction
+
+    @property
+    def maps(self) -> Maps | None:
+        return self._predictor.maps
+
+    @property
+    def features(self) -> Callable[[], Floats] | None:
+        return self._predictor.features()
+
+    @property
+    def strokes(self) -> Labels | None:
+        return self._strokes.array
+
+    @property
+    def accepted(self) -> Labels | None:
+        return self._accepted.array
+
+    @property
+    def is_editable(self) -> bool:
+        """Not while labels are being packed or unpacked."""
+        return not (self._predictor.is_paused or self._acceptor.is_packing)
 
     @property
     def is_volume(self) -> bool:
@@ -87,20 +114,19 @@ class Review(QObject):
     @property
     def seen(self) -> Labels | None:
         mask = self.mask
-        if mask is None or self.strokes is None or mask is self.accepted:
-            return mask
-        return np.where(self.strokes == UNLABELLED, mask, self.strokes)
+        return mask if mask is None or mask is self.accepted else _under(self.strokes, mask)
 
     @property
     def can_accept(self) -> bool:
-        return self.mask is not None and self.outliner.is_current
+        return self.mask is not None and self.outliner.is_current and self.is_editable
 
     def show_view(self, view: View) -> None:
         self.view = view
+        self._predictor.want_patches(view == "patches")
         self.overlay_changed.emit()
 
     def show_response(self, plane: Floats | None) -> None:
-        """Draw a map from 0 to 1, of any size, in the mask's place until it is cleared or the image changes."""
+        """Draw a map from 0 to 1, of any size, in the mask's place until it is cleared or the image left."""
         if plane is not self.response:
             self.response = plane
             self.visibility_changed.emit()
@@ -109,13 +135,26 @@ class Review(QObject):
         self.hidden ^= {class_id}
         self.visibility_changed.emit()
 
+    def scratch_strokes(self) -> Labels:
+        """The strokes, for a tool to draw its preview in. It must say where, with `soil`."""
+        assert self.subject
+        if self.strokes is None:
+            self._strokes = Unpacked(np.full(self.subject.shape, UNLABELLED, np.uint16))
+        assert self.strokes is not None
+        return self.strokes
+
+    def soil(self, box: Box) -> None:
+        self._strokes.soil(box)
+
     def paint(self, origin: Voxel, where: Flags, value: int | Labels, *, title: str = "") -> None:
         def make(now: Snapshot) -> Edit:
             assert self.subject
             edit = edits.paint(now, self._name, self.subject.shape, origin, where, value)
             return replace(edit, title=title or edit.title)
 
-        if not self._edit(make):
+        before = self._annotation
+        self._edit(make)
+        if self._annotation is before:  # refused, or no change: the preview must go all the same
             self._reload_labels()
 
     def interpolate(self) -> None:
@@ -142,39 +181,54 @@ class Review(QObject):
     def accept(self) -> None:
         """Freeze the mask as it is seen, and go on."""
         document, bank, weights = self._document, self._learner.bank, self._learner.weights
+        mask, strokes, name = self.mask, self.strokes, self._name
         if self.accepted is not None:
             document.step(1)
-        elif self.is_whole and (seen := self.seen) is not None:
-            self._freeze(seen)
+        elif self.is_whole and mask is not None and self.subject and self.subject.is_large:
+            self._acceptor.later(name, lambda _: _under(strokes, mask), is_seen=True)
+        elif self.is_whole and mask is not None:
+            self._acceptor.now(name, _under(strokes, mask))
         elif bank:
-            work = partial(volume_mask, bank, document.root, document.snapshot, self._name, weights=weights)
-            self._jobs.start(
-                Lane.ACCEPT,
-                lambda task: work(progress=task.progress),
-                self._freeze,
-                document.refused.emit,
-                title="Segmenting",
-            )
-
-    def _freeze(self, mask: Labels) -> None:
-        if self._edit(lambda now: edits.accept(now, self._name, mask)):
-            self._document.step(1)
+            work = partial(volume_mask, bank, document.root, document.snapshot, name, weights=weights)
+            self._acceptor.later(name, lambda task: work(progress=task.progress), is_seen=False)
 
     def _edit(self, make: Callable[[Snapshot], Edit]) -> bool:
         return (self.outliner if self.outliner.in_charge else self._document).edit(make)
 
     def _reload_labels(self) -> None:
         self._annotation = self._document.snapshot.annotation(self._name)
-        self.strokes = self.accepted = None
+        held = self._strokes, self._accepted
+        wanted = self._fitting(self._annotation.strokes), self._fitting(self._annotation.accepted)
+
+        def unpack(*_: object) -> list[Unpacked]:
+            return list(map(Unpacked.following, held, wanted))
+
+        if (
+            self.subject
+            and self.subject.is_large
+            and sum(map(len, map(Unpacked.stale, held, wanted))) > _QUICK_TILES
+        ):
+            self._predictor.is_paused = True
+            self._jobs.start(Lane.OVERLAY, unpack, self._hold_labels, self._drop_labels)
+            self.overlay_changed.emit()
+            return
         try:
-            self.strokes = self._unpack(self._annotation.strokes)
-            self.accepted = self._unpack(self._annotation.accepted)
+            self._hold_labels(unpack())
         except TagSegError as error:
-            self._document.refused.emit(error)
+            self._drop_labels(error)
+
+    def _hold_labels(self, labels: list[Unpacked]) -> None:
+        self._jobs.cancel(Lane.OVERLAY)
+        self._strokes, self._accepted = labels
+        self._predictor.is_paused = False
         self._predictor.refresh()
         self.outliner.refresh()
 
-    def _unpack(self, labels: TiledLabels | None) -> Labels | None:
+    def _drop_labels(self, error: TagSegError) -> None:
+        self._document.refused.emit(error)
+        self._hold_labels([Unpacked(), Unpacked()])
+
+    def _fitting(self, labels: TiledLabels | None) -> TiledLabels | None:
         if not (labels and self.subject):
             return None
         if labels.shape != self.subject.shape:
@@ -185,53 +239,38 @@ class Review(QObject):
             )
             self._document.flag(self._name, Problem("resized", message, readable=True))
             return None
-        return labels.to_array()
+        return labels
 
     def _open(self) -> None:
         self.leaving.emit()
         name = self._document.current
-        self._jobs.cancel(Lane.PICTURE, Lane.ACCEPT)
-        self._name = name or ""
-        self._show(self._subjects.get(self._name))
-        if name is not None and self.subject is None:
-            self._load(name, self._show)
+        self._acceptor.drop_unseen()
+        self._name, self.response = name or "", None
+        self._show(self.loader.at_hand(self._name))
+        self.loader.open(name, self._document.neighbours)
 
     def _show(self, subject: Subject | None) -> None:
         self.subject, self.painted_in = subject, None
-        self.strokes = self.accepted = None
+        self._strokes = self._accepted = Unpacked()
         self._predictor.open(self._name, subject)
         self.outliner.open(self._name, subject)
         self.viewpoint.reset(subject, next(iter(self.outliner.boxes), None))
         self._tell_slice()
         self.picture_changed.emit()
         self._reload_labels()
-        if subject:
-            row, names = self._document.rows[self._name], self._document.names
-            self._prefetch(names[row + 1 : row + 2] + names[max(row - 1, 0) : row])
 
     def _tell_slice(self) -> None:
         self._document.look_at_slice(self.viewpoint.index)
 
-    def _prefetch(self, names: list[str]) -> None:
-        names = [name for name in names if name not in self._subjects and self._document.is_readable(name)]
-        if names:
-            self._load(names[0], lambda _: self._prefetch(names[1:]))
-
-    def _load(self, name: str, then: Callable[[Subject], None]) -> None:
-        def keep(subject: Subject) -> None:
-            self._subjects.put(name, subject, subject.nbytes)
-            self._document.clear_unreadable(name)
-            then(subject)
-
-        path, failed = self._document.root / name, partial(self._document.flag_unreadable, name)
-        kind = self._document.sources.kinds.get(name, "photo")
-        self._jobs.start(Lane.PICTURE, lambda _: read_subject(path, kind), keep, failed)
-
     def _on_edit(self) -> None:
-        self._jobs.cancel(Lane.ACCEPT)
+        self._acceptor.drop_unseen()
         if self._document.snapshot.annotation(self._name) is not self._annotation:
             self._reload_labels()
             return
         if self.outliner.in_charge:
             self._predictor.refresh()
         self.outliner.refresh()
+
+
+def _under(strokes: Labels | None, mask: Labels) -> Labels:
+    return mask if strokes is None else np.where(strokes == UNLABELLED, mask, strokes)

@@ -1,15 +1,17 @@
 """An image as the window holds it: a photo, a slice or a volume, and the planes that it is seen in."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagseg.arrays import Flags, Rgb
-from tagseg.images import read_image, to_rgb
+from tagseg.images import Picture, halvings, read_image, to_rgb, window_of
 from tagseg.images.geometry import View
+from tagseg.images.picture import Pixels
 from tagseg.project.tiles import Box as Rect
 from tagseg.tumor.scan import Box, Scan
 from tagseg.workflows.sources import Kind
@@ -20,6 +22,8 @@ Voxel = tuple[int, ...]
 
 _WINDOW = (0.1, 99.9)  # percentiles, so that a hot voxel doesn't set the scale
 _SAMPLE_SIZE = 250_000
+_SMALLEST_LEVEL = 700
+_LARGE = 2_000_000
 _FLAT = View("", axis=2, down=0, across=1)
 
 
@@ -65,6 +69,10 @@ class Plane:
     def crosses(self, box: Box, at: Voxel) -> bool:
         return self.normal is None or box[self.normal].start <= at[self.normal] < box[self.normal].stop
 
+    def in_slice(self, voxel: Voxel) -> Voxel:
+        """Its row and column in the slice as that is stored, which is how the filter bank sees it."""
+        return tuple(index for axis, index in enumerate(voxel) if axis != self.normal)
+
     def lift(self, origin: tuple[int, int], where: Flags, at: Voxel) -> tuple[Voxel, Flags]:
         """A patch of the screen as a block of the stored grid, and that block's corner."""
         rows, columns = (slice(start, start + size) for start, size in zip(origin, where.shape, strict=True))
@@ -82,6 +90,12 @@ class Plane:
         )
 
 
+class Channel(NamedTuple):
+    name: str
+    limits: tuple[float, float]
+    """The values that are black and white when it is shown alone."""
+
+
 @dataclass(frozen=True, eq=False)
 class Subject:
     planes: tuple[Plane, ...]
@@ -93,14 +107,27 @@ class Subject:
     limits: tuple[float, float] = (0, 255)
     """The values that are black and white at first."""
     in_millimetres: bool = False
+    native: Pixels | None = None
+    """A single picture's own values. For most photos it is `rgb` itself."""
+    levels: tuple[Rgb, ...] = ()
+    """A photo's `rgb`, then ever smaller copies to draw it from."""
+    channels: tuple[Channel, ...] = ()
+    """Of a photo that has several."""
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.planes[0].shape
 
     @property
+    def is_large(self) -> bool:
+        """Whether a pass over all its labels would hold up the GUI thread."""
+        return math.prod(self.shape) > _LARGE
+
+    @property
     def nbytes(self) -> int:
-        return (0 if self.rgb is None else self.rgb.nbytes) + (self.scan.voxels.nbytes if self.scan else 0)
+        own = None if self.native is self.rgb else self.native
+        arrays = (self.rgb, own, *self.levels[1:], self.scan.voxels if self.scan else None)
+        return sum(each.nbytes for each in arrays if each is not None)
 
 
 def read_subject(path: Path, kind: Kind) -> Subject:
@@ -108,7 +135,13 @@ def read_subject(path: Path, kind: Kind) -> Subject:
     geometry = picture.geometry
     rgb = None if geometry else to_rgb(picture)
     if rgb is not None and (kind == "photo" or picture.pixels.ndim > 2):
-        return Subject((Plane(rgb.shape[:2], (1, 1)),), rgb)
+        return Subject(
+            (Plane(rgb.shape[:2], (1, 1)),),
+            rgb,
+            native=picture.pixels,
+            levels=tuple(halvings(rgb, _SMALLEST_LEVEL)),
+            channels=_channels(picture),
+        )
     scan = scan_of(picture)
     shape, voxels = scan.voxels.shape, scan.voxels.ravel("K")
     sample = voxels[:: voxels.size // _SAMPLE_SIZE | 1]
@@ -117,8 +150,21 @@ def read_subject(path: Path, kind: Kind) -> Subject:
     high = float(np.percentile(tissue, _WINDOW[1])) if tissue.size else low
     limits = (low, high) if high > low else (low, max(float(voxels.max()), low + 1))
     if not geometry:
-        return Subject((Plane(shape, scan.spacing),), rgb, scan, limits)
+        return Subject((Plane(shape, scan.spacing),), rgb, scan, limits, native=picture.pixels)
     views = sorted(geometry.views, key=lambda view: view.axis != geometry.slice_axis)
     return Subject(
         tuple(Plane(shape, scan.spacing, view) for view in views), None, scan, limits, geometry.is_measured
+    )
+
+
+def _channels(picture: Picture) -> tuple[Channel, ...]:
+    pixels = np.atleast_3d(picture.pixels)
+    count = pixels.shape[2] - picture.has_alpha
+    if count == 1:
+        return ()
+    names = ("Red", "Green", "Blue") if count == 3 else [f"Channel {each + 1}" for each in range(count)]
+    is_plain = count == 3 and pixels.dtype == np.uint8
+    return tuple(
+        Channel(name, (0, 255) if is_plain else window_of(pixels[..., index, None]))
+        for index, name in enumerate(names)
     )

@@ -1,6 +1,16 @@
 """From files to arrays: the one reader behind the screen, training and export."""
 
-from tagseg.images.display import overlay, palette, resized, to_grey, to_rgb, window_of, windowed
+from tagseg.images.display import (
+    grey_levels,
+    halvings,
+    overlay,
+    palette,
+    resized,
+    to_grey,
+    to_rgb,
+    window_of,
+    windowed,
+)
 from tagseg.images.folders import (
     MASK_MARK,
     NIFTI_SUFFIXES,
@@ -13,7 +23,15 @@ from tagseg.images.folders import (
 )
 from tagseg.images.geometry import Geometry, View
 from tagseg.images.picture import MAX_PIXELS, MAX_VOXELS, Picture
-from tagseg.images.reading import FORMATS, is_volume, read_geometry, read_image, read_thumbnail
+from tagseg.images.reading import (
+    FORMATS,
+    Draft,
+    is_volume,
+    read_draft,
+    read_geometry,
+    read_image,
+    read_thumbnail,
+)
 from tagseg.images.signatures import container_of
 from tagseg.images.slices import Slice, Source, Volume, content_key, read_rgb, read_slice, read_volume
 
@@ -23,6 +41,7 @@ __all__ = [
     "MAX_PIXELS",
     "MAX_VOXELS",
     "NIFTI_SUFFIXES",
+    "Draft",
     "Geometry",
     "Picture",
     "Slice",
@@ -34,11 +53,14 @@ __all__ = [
     "files_of",
     "find_images",
     "fingerprint",
+    "grey_levels",
+    "halvings",
     "is_image_name",
     "is_mask",
     "is_volume",
     "overlay",
     "palette",
+    "read_draft",
     "read_geometry",
     "read_image",
     "read_rgb",

@@ -16,6 +16,7 @@ _WINDOW = (0.1, 99.9)  # percentiles, so that a hot pixel doesn't set the scale
 _FEW_LEVELS = 64
 _SAMPLE_SIZE = 250_000
 _LIGHT_INK = 200
+_BAND = 128
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -64,9 +65,23 @@ def window_of(voxels: Pixels) -> tuple[float, float]:
 
 
 def windowed(plane: Pixels, window: tuple[float, float]) -> Rgb:
+    return np.repeat(grey_levels(plane, window)[..., None], 3, axis=2)
+
+
+def grey_levels(plane: Pixels, window: tuple[float, float]) -> NDArray[np.uint8]:
     low, high = window
     levels = np.subtract(plane, low, dtype=np.float32) * np.float32(255 / (high - low))
-    return np.repeat(_rounded(np.nan_to_num(levels, posinf=0))[..., None], 3, axis=2)
+    return _rounded(np.nan_to_num(levels, posinf=0))
+
+
+def halvings(rgb: Rgb, least: int) -> list[Rgb]:
+    """The picture, then copies of half the size each, while their longer side is `least` or more."""
+    levels = [rgb]
+    while max(levels[-1].shape[:2]) >= 2 * least:
+        # In bands, because Pillow holds the GIL while it takes an array in.
+        bands = np.split(levels[-1], range(_BAND, len(levels[-1]), _BAND))
+        levels.append(np.concatenate([np.asarray(Image.fromarray(band).reduce(2)) for band in bands]))
+    return levels
 
 
 def palette(classes: Iterable[LabelClass]) -> NDArray[np.uint8]:

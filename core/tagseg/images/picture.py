@@ -14,6 +14,8 @@ Pixels = NDArray[Any]
 MAX_PIXELS = 250_000_000
 """Width times height. A file may hold four values for each of these, however it splits them in channels."""
 MAX_VOXELS = 500_000_000
+TURNED = (5, 6, 7, 8)
+"""The orientations that swap rows and columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ def check_voxels(shape: tuple[int, ...]) -> None:
 
 def upright(pixels: Pixels, orientation: object, *, has_alpha: bool) -> Picture:
     """Apply an EXIF or TIFF orientation, which numbers the eight ways to lay a picture down."""
-    if orientation in (5, 6, 7, 8):
+    if orientation in TURNED:
         pixels = pixels.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):
         pixels = pixels[:, ::-1]

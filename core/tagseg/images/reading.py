@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -11,7 +12,7 @@ from tagseg.arrays import Rgb
 from tagseg.errors import TagSegError
 from tagseg.images.display import to_rgb
 from tagseg.images.geometry import Geometry
-from tagseg.images.picture import Picture, Pixels, Unusable, check_size, upright
+from tagseg.images.picture import TURNED, Picture, Pixels, Unusable, check_size, upright
 from tagseg.images.signatures import container_of
 
 Image.MAX_IMAGE_PIXELS = None  # check_size is the one limit, and it names itself
@@ -20,6 +21,12 @@ FORMATS = "JPEG, PNG, BMP, GIF, WebP, AVIF, TIFF, NIfTI or DICOM"
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "AVIF")
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _PNG_DEPTH = 24  # its offset in the file
+
+
+class Draft(NamedTuple):
+    rgb: Rgb
+    shape: tuple[int, int]
+    """Of the whole picture, upright."""
 
 
 def read_image(path: str | Path, *, indices: bool = False) -> Picture:
@@ -36,6 +43,22 @@ def read_thumbnail(path: Path, size: int) -> Rgb:
     thumbnail = Image.fromarray(to_rgb(_read(path, draft=size)))
     thumbnail.thumbnail((size, size))
     return np.array(thumbnail)
+
+
+def read_draft(path: Path, size: int) -> Draft | None:
+    """A large JPEG decoded at a fraction of its size, at least `size` a side. None for any other file."""
+    with _explained(path):
+        try:
+            image = Image.open(path, formats=("JPEG",))
+        except UnidentifiedImageError:
+            return None
+        with image:
+            width, height = image.size
+            turned = image.getexif().get(ExifTags.Base.Orientation) in TURNED
+        check_size(height, width, 3)
+    if min(width, height) < 2 * size:
+        return None
+    return Draft(to_rgb(_read(path, draft=size)), (width, height) if turned else (height, width))
 
 
 def read_geometry(path: Path) -> Geometry | None:

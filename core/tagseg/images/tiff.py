@@ -9,7 +9,7 @@ import tifffile
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from tagseg.images.geometry import Geometry
-from tagseg.images.picture import Picture, Pixels, Unusable, check_size, check_voxels, upright
+from tagseg.images.picture import TURNED, Picture, Pixels, Unusable, check_size, check_voxels, upright
 
 _ORIENTATION = 274
 _PICTURE_AXES = "YXCS"  # rows, columns, channels, samples
@@ -64,7 +64,7 @@ def _geometry(file: tifffile.TiffFile) -> Geometry | None:
     page = first.keyframe
     shape: tuple[int, ...] = (math.prod(depths) * (1 + len(others)), page.imagelength, page.imagewidth)
     check_voxels(shape)
-    order = (0, 2, 1) if page.tags.valueof(_ORIENTATION) in (5, 6, 7, 8) else (0, 1, 2)
+    order = (0, 2, 1) if page.tags.valueof(_ORIENTATION) in TURNED else (0, 1, 2)
     shape, spacing = tuple(shape[axis] for axis in order), _spacing(file)
     if all(0 < step < math.inf for step in spacing):
         return Geometry(shape, tuple(spacing[axis] for axis in order), is_measured=True)

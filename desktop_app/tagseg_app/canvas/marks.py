@@ -1,9 +1,9 @@
-"""What is drawn over a picture at the screen's own scale: boxes, the crosshair and the letters."""
+"""What is drawn over a picture at the screen's own scale: boxes, patches, the crosshair and text."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +11,7 @@ from tagseg.project.tiles import Box
 from tagseg_app.theme import color
 from tagseg_app.tools.gesture import Point
 
-_HANDLE, _GAP = 3, 10  # in screen pixels
+_HANDLE, _GAP, _SMALLEST_PATCH, _LINE = 3, 10, 6, 30  # in screen pixels
 _ALIGN = Qt.AlignmentFlag
 _SIDES = (
     _ALIGN.AlignLeft | _ALIGN.AlignVCenter,
@@ -31,9 +31,20 @@ class Marks(QWidget):
         self.crosshair: Point | None = None
         self.boxes: Sequence[Box] = ()
         self.handles = False
+        self.grid: tuple[Sequence[float], Sequence[float]] | None = None
+        """The rows and the columns where patches meet."""
+        self.legend = self.readout = ""
+
+    def show_readout(self, text: str) -> None:
+        if text != self.readout:
+            self.readout = text
+            self.setAccessibleName(text)
+            self.update(0, self.height() - _LINE, self.width(), _LINE)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            if self.grid:
+                self._draw_grid(painter, *self.grid)
             if self.crosshair:
                 self._draw_crosshair(painter, self._to_screen(*self.crosshair[::-1]))
             for rows, columns in self.boxes:
@@ -49,6 +60,28 @@ class Marks(QWidget):
                     painter.drawText(
                         self.rect().adjusted(6, 4, -6, -4).translated(shadow, shadow), side, text
                     )
+            self._draw_note(painter, self.legend, _LINE - 8 if self.title else 6)
+            self._draw_note(painter, self.readout, self.height() - _LINE)
+
+    def _draw_note(self, painter: QPainter, text: str, top: int) -> None:
+        if text:
+            text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 28)
+            area = QRect(6, top, self.fontMetrics().horizontalAdvance(text) + 16, _LINE - 6)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(color("panel"))
+            painter.drawRoundedRect(area, 5, 5)
+            painter.setPen(color("text"))
+            painter.drawText(area, _ALIGN.AlignCenter, text)
+
+    def _draw_grid(self, painter: QPainter, rows: Sequence[float], columns: Sequence[float]) -> None:
+        area = QRectF(self._to_screen(0, 0), self._to_screen(columns[-1], rows[-1]))
+        if area.width() >= _SMALLEST_PATCH * len(columns):
+            down, across = area.height() / rows[-1], area.width() / columns[-1]
+            ys, xs = (area.top() + row * down for row in rows), (area.left() + x * across for x in columns)
+            painter.setPen(QColor("#50808080"))  # mid-grey shows on a dark picture and on a light one
+            painter.drawLines([QLineF(area.left(), y, area.right(), y) for y in ys])
+            painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in xs])
 
     def _draw_crosshair(self, painter: QPainter, centre: QPointF) -> None:
         """With a gap, which leaves the voxel itself in view."""

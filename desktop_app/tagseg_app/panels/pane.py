@@ -4,13 +4,15 @@ import math
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tagseg.arrays import UNLABELLED, Flags, Labels
+from tagseg.arrays import Flags, Floats, Labels
+from tagseg.images import Draft
 from tagseg.project.tiles import Box as Rect
 from tagseg.tumor.scan import Box
-from tagseg_app.canvas.colors import by_class, by_doubt
-from tagseg_app.canvas.view import Canvas
+from tagseg_app.canvas.colors import by_class, by_heat
+from tagseg_app.canvas.mouse import Canvas
+from tagseg_app.canvas.raster import strided
+from tagseg_app.readout import describe
 from tagseg_app.review import Review
 from tagseg_app.subject import Plane, Voxel
 from tagseg_app.tools import BOX, TAG
@@ -18,6 +20,9 @@ from tagseg_app.tools.gesture import Gesture, Point, Surface
 from tagseg_app.tools.toolbox import Toolbox
 from tagseg_app.viewpoint import centre
 
+_STROKE_OPACITY = 0.85
+_TOSS_UP = 0.625  # the doubt that is drawn brightest
+_TONE_DRAG = 300  # screen pixels, from plain to the end of a slider
 _REACH = 7  # screen pixels from a box's edge
 
 
@@ -26,18 +31,24 @@ class Pane(Canvas):
         super().__init__()
         self._number, self._review, self._toolbox = number, review, toolbox
         self._viewpoint, self._outliner = review.viewpoint, review.outliner
+        self._look, self._tool = review.look, toolbox.tool
         self._slab: slice | None = None
-        self._mask_colors = self._stroke_colors = by_class(())
+        self._mask_colors = self._stroke_colors = by_class((), 0)
         review.leaving.connect(self.finish_gesture)
         review.picture_changed.connect(self._open)
-        review.overlay_changed.connect(self._recolor)
+        review.loader.drafted.connect(self._show_draft)
+        for signal in (review.overlay_changed, review.visibility_changed, self._look.tinted):
+            signal.connect(self._recolor)
+        self._look.toned.connect(self._show_pixels)
         self._outliner.boxes_changed.connect(self._show_marks)
         self._viewpoint.moved.connect(self._follow)
         self._viewpoint.windowed.connect(self._show_pixels)
         toolbox.changed.connect(self._show_tool)
         self.scrolled.connect(self.step)
         self.pointed.connect(self._point)
-        self.right_dragged.connect(self._viewpoint.nudge_window)
+        self.clicked.connect(self._pick)
+        self.hovered.connect(self._show_readout)
+        self.right_dragged.connect(self._nudge)
         self._show_tool()
 
     @property
@@ -55,6 +66,13 @@ class Pane(Canvas):
         self._show_pixels()
         self._show_tool()
 
+    def _show_draft(self, draft: Draft) -> None:
+        if self._number == 0:
+            self.frame(draft.shape)
+            channel = self._look.channel
+            shown = draft.rgb[..., channel] if channel in range(3) else draft.rgb
+            self.picture.display([shown], draft.shape, self._look.toned_levels)
+
     def _follow(self) -> None:
         if self.plane and self.plane.slab(self._viewpoint.at) != self._slab:
             self.finish_gesture()
@@ -68,28 +86,61 @@ class Pane(Canvas):
     def _show_pixels(self) -> None:
         subject, plane, at = self._review.subject, self.plane, self._viewpoint.at
         if not (subject and plane):
-            self.show_picture(None)
+            self.picture.display((), (), np.asarray)
             return
-        self._slab = plane.slab(at)
-        pixels: NDArray[np.uint8] | None = subject.rgb
+        self._slab, look, grey = plane.slab(at), self._look, self._viewpoint.grey
         if subject.scan:
-            pixels = self._viewpoint.grey(plane.cut(subject.scan.voxels, at))
-        self.show_picture(pixels, plane.pixel)
+            levels = strided(plane.cut(subject.scan.voxels, at))
+            self.picture.display(levels, levels[0].shape, lambda values: look.toned_levels(grey(values)))
+        else:
+            levels, shade = look.of_photo(subject)
+            self.picture.display(levels, subject.shape, shade)
+        self.frame(levels[0].shape, plane.pixel)
 
     def _recolor(self) -> None:
-        classes = self._outliner.classes
-        self._mask_colors, self._stroke_colors = by_class(classes[1:]), by_class(classes)
+        review, opacity = self._review, self._look.opacity
+        if self.plane:
+            classes = [each for each in self._outliner.classes if each.id not in review.hidden]
+            fill = 0 if review.view == "outline" else opacity
+            self._mask_colors = by_class((each for each in classes if each.id), fill)
+            # On a scan, strokes may cover the whole tumor, so they let it show through as the mask does.
+            is_scan = review.subject and review.subject.scan
+            self._stroke_colors = by_class(classes, fill / 2 + 0.1 if is_scan else _STROKE_OPACITY)
+            self.heat.setOpacity(math.sqrt(opacity))  # a map needs more body than a tint
         self._show_labels()
         self._show_marks()
 
     def _show_labels(self) -> None:
         review, plane = self._review, self.plane
-        prediction = review.prediction if self._number == 0 and review.accepted is None else None
-        if plane and prediction and review.view == "confidence":
-            self.overlay.display(plane.view.shown(prediction.confidence), by_doubt)
+        self.marks.legend, shares = self._heat_map()
+        if plane and shares is not None:
+            shape = tuple(plane.shape[axis] for axis in plane.axes)
+            self.heat.display(strided(plane.view.shown(shares)), shape, by_heat)
         else:
-            self.overlay.display(self._cut(review.mask), self._mask_colors)
+            self.heat.display((), (), by_heat)
+        self.overlay.display(self._cut(review.mask) if shares is None else None, self._mask_colors)
         self.strokes.display(self._cut(review.strokes), self._stroke_colors)
+        self._show_readout()
+
+    def _heat_map(self) -> tuple[str, Floats | None]:
+        """What is drawn in the mask's place, if anything, and its legend."""
+        review, maps = self._review, self._review.maps
+        if self._number == 0 and review.response is not None:
+            return "Bright: a strong response", review.response
+        if self._number or not maps or review.view not in ("heat", "confidence"):
+            return "", None
+        if review.accepted is not None:
+            return "Accepted, so the mask is shown", None
+        if review.view == "confidence":
+            return "Bright: unsure", (1 - maps.confidence) / _TOSS_UP
+        names = {each.id: each.name for each in self._outliner.classes}
+        chosen = self._look.heat_class if self._look.heat_class in names else self._toolbox.class_id
+        return f"Bright: likely {names[chosen]}", maps.chance_of(chosen)
+
+    def _show_readout(self) -> None:
+        inside = self.hover and self.bounds.contains(self.hover[1] + 0.5, self.hover[0] + 0.5)
+        voxel = self._voxel(*self.hover) if self.hover and inside else None
+        self.marks.show_readout(describe(self._review, voxel) if voxel else "")
 
     def _rects(self) -> dict[int, Rect]:
         """The boxes that this slice cuts, by their place among all."""
@@ -105,30 +156,59 @@ class Pane(Canvas):
             marks.title = f"{plane.view.name} {at[plane.normal] + 1}/{plane.shape[plane.normal]}"
             rows, columns = plane.rect(tuple(slice(index, index + 1) for index in at))
             marks.letters, marks.crosshair = plane.view.marks, (rows.start + 0.5, columns.start + 0.5)
+        marks.grid = self._patch_edges()
         marks.update()
+
+    def _patch_edges(self) -> tuple[list[float], list[float]] | None:
+        review, plane = self._review, self.plane
+        is_shown = self._number == 0 and review.view == "patches" and review.accepted is None
+        if not (is_shown and plane and review.prediction):
+            return None
+        down, across = plane.view.shown(review.prediction.scores.novelty).shape
+        rows, columns = self.bounds.height(), self.bounds.width()
+        return np.linspace(0, rows, down + 1).tolist(), np.linspace(0, columns, across + 1).tolist()
 
     def _show_tool(self) -> None:
         tool = self._toolbox.tool
+        if tool is not self._tool:
+            self._tool = tool
+            self.cancel_lasting_gesture()
         self.marks.handles = tool is BOX
         self.use_tool(None if tool is TAG else self._begin_gesture, self._toolbox.size if tool.sized else 0)
         self._show_marks()
 
+    def _voxel(self, row: int, column: int) -> Voxel | None:
+        plane, rect = self.plane, (slice(row, row + 1), slice(column, column + 1))
+        return centre(plane.box(rect, plane.slab(self._viewpoint.at))) if plane else None
+
     def _point(self, row: int, column: int) -> None:
-        if plane := self.plane:
-            rect = (slice(row, row + 1), slice(column, column + 1))
-            self._viewpoint.go_to(centre(plane.box(rect, plane.slab(self._viewpoint.at))))
+        if voxel := self._voxel(row, column):
+            self._viewpoint.go_to(voxel)
+
+    def _pick(self, row: int, column: int) -> None:
+        if self._number == 0 and self.plane and (voxel := self._voxel(row, column)):
+            self._review.picked.emit(*self.plane.in_slice(voxel))
+
+    def _nudge(self, across: float, down: float) -> None:
+        """On a photo as on a scan, right flattens the contrast and down darkens."""
+        look, subject = self._look, self._review.subject
+        if subject and subject.scan:
+            self._viewpoint.nudge_window(across, down)
+        else:
+            look.set_tone(look.brightness - down / _TONE_DRAG, look.contrast - across / _TONE_DRAG)
 
     def _begin_gesture(self, start: Point) -> Gesture | None:
         review, toolbox, plane, at = self._review, self._toolbox, self.plane, self._viewpoint.at
-        if plane is None or toolbox.tool.begin is None:
+        subject = review.subject
+        if not (subject and plane and toolbox.tool.begin and review.is_editable):
             return None
-        if review.strokes is None:
-            review.strokes = np.full(plane.shape, UNLABELLED, np.uint16)
-            self._show_labels()
+        strokes = plane.cut(review.scratch_strokes(), at)
+        self.strokes.display(strokes, self._stroke_colors)
+        features = review.features if self._number == 0 else None
         pixel = self.to_screen(1, 1) - self.to_screen(0, 0)
         surface = Surface(
-            plane.cut(review.strokes, at),
-            self.strokes.refresh,
+            strokes,
+            partial(self._refresh, plane, at),
             partial(self._paint, plane, at),
             toolbox.class_id,
             toolbox.size,
@@ -136,8 +216,18 @@ class Pane(Canvas):
             self._rects(),
             (_REACH / pixel.y(), _REACH / pixel.x()),
             partial(self._place_box, plane, at, self._outliner.boxes),
+            self._viewpoint.grey(plane.cut(subject.scan.voxels, at)) if subject.scan else subject.rgb,
+            self._cut(review.mask),
+            lambda: plane.view.shown(features()) if features else None,
+            self.previews,
+            toolbox.locked,
+            toolbox.run,
         )
         return toolbox.tool.begin(surface, start)
+
+    def _refresh(self, plane: Plane, at: Voxel, rect: Rect) -> None:
+        self._review.soil(plane.box(rect, plane.slab(at)))
+        self.strokes.refresh(rect)
 
     def _paint(self, plane: Plane, at: Voxel, origin: tuple[int, int], where: Flags, value: int) -> None:
         self._review.painted_in = plane

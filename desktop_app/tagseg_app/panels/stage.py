@@ -1,33 +1,31 @@
-"""The picture or a volume's three views, with the tools above and the way onward below."""
+"""The picture or a volume's three views, with the tools beside it and the way onward below."""
 
 import math
 from collections.abc import Mapping
+from typing import get_args
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QFrame,
     QGridLayout,
     QHBoxLayout,
     QSizePolicy,
-    QSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from tagseg_app.document import Document
+from tagseg_app.panels.display import Display
 from tagseg_app.panels.pane import Pane
 from tagseg_app.panels.scan_bar import ScanBar
-from tagseg_app.review import Review
-from tagseg_app.theme import plain_label
+from tagseg_app.review import Review, View
+from tagseg_app.theme import icon, plain_label
 from tagseg_app.tools import TOOLS
 from tagseg_app.tools.toolbox import Toolbox
 
-_STROKE_OPACITY = 0.85
 _STRIP = 3
-# In pixels. Between these two widths, the tools drop their names.
-_MIN_WIDTH, _ROOMY_WIDTH = 500, 680
 
 
 class Stage(QWidget):
@@ -45,25 +43,20 @@ class Stage(QWidget):
         self._caption = plain_label(role="muted")
         self._caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._size = plain_label(role="muted")
-        self._size.setToolTip("Brush size: [ and ]")
-        self.opacity = QSlider(Qt.Orientation.Horizontal)
-        self.opacity.setRange(0, 100)
-        self.opacity.setValue(50)
-        self.opacity.setMaximumWidth(90)
-        self.opacity.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.opacity.setToolTip("Overlay opacity. Hold S to hide it")
-        self.opacity.setAccessibleName("Overlay opacity")
+        self._size.setToolTip("Brush size, in pixels")
+        self._size.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._class_id = toolbox.class_id
+        self.display = Display(review, actions["reset_look"], self)
         self._sized = False
-        self.setMinimumWidth(_MIN_WIDTH)
         self._lay_out(actions)
 
-        self.opacity.valueChanged.connect(self._show_opacity)
+        document.arranged.connect(self._describe)
+        review.look.toned.connect(self._show_tone)
         review.picture_changed.connect(self._show_picture)
         review.overlay_changed.connect(self._describe)
         document.flagged.connect(self._describe)
         toolbox.changed.connect(self._show_tool)
         self.problem.hide()
-        self._show_opacity()
         self._show_tool()
 
     @property
@@ -73,7 +66,7 @@ class Stage(QWidget):
 
     def hide_overlay(self, hidden: bool) -> None:
         for pane in self.panes:
-            for layer in (pane.overlay, pane.strokes, pane.marks):
+            for layer in (pane.heat, pane.overlay, pane.strokes, pane.marks):
                 layer.setVisible(not hidden)
 
     def hold_space(self, held: bool) -> None:
@@ -84,29 +77,44 @@ class Stage(QWidget):
         for pane in self.panes:
             pane.fit()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        styles = Qt.ToolButtonStyle
-        style = styles.ToolButtonIconOnly if self.width() < _ROOMY_WIDTH else styles.ToolButtonTextBesideIcon
-        for tool in TOOLS:
-            self.buttons[f"tool.{tool.id}"].setToolButtonStyle(style)
+    def open_display(self) -> None:
+        self.display.open_under(self.buttons["display"])
+
+    def show_heat(self) -> None:
+        """Of the class in hand or, if a heat map is on show, of the next class."""
+        look, ids = self._review.look, [each.id for each in self._document.classes]
+        now = look.heat_class if look.heat_class in ids else self._toolbox.class_id
+        look.set_heat_class(ids[(ids.index(now) + (self._review.view == "heat")) % len(ids)])
+        self._review.show_view("heat")
 
     def _lay_out(self, actions: Mapping[str, QAction]) -> None:
         def button(key: str, *, text: bool = True) -> QToolButton:
             made = self.buttons[key] = QToolButton()
             made.setIconSize(QSize(18, 18))
             made.setDefaultAction(actions[key])
+            made.setAccessibleName(actions[key].text())
             if text and not actions[key].icon().isNull():
                 made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             return made
 
-        views = [button(f"view.{view}") for view in ("mask", "patches", "confidence")]
-        top = _bar([*(button(f"tool.{tool.id}") for tool in TOOLS), self._size], [*views, self.opacity])
+        views: list[QWidget] = [button(f"view.{view}") for view in get_args(View)]
+        top = _bar([*views, QWidget()], [button("display", text=False)])
+        strip = QFrame()
+        strip.setObjectName("panel")
+        tools = QVBoxLayout(strip)
+        tools.setContentsMargins(5, 7, 5, 0)
+        tools.setSpacing(1)
+        for widget in (*(button(f"tool.{tool.id}", text=False) for tool in TOOLS), self._size):
+            tools.addWidget(widget)
+        tools.addStretch()
         steps = [button("previous", text=False), button("next", text=False), self._caption]
         bottom = _bar(steps, [button("least_certain"), button("accept")])
         self.buttons["accept"].setObjectName("primary")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
+        row, column = QHBoxLayout(self), QVBoxLayout()
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        row.addWidget(strip)
+        row.addLayout(column, stretch=1)
         self._views.setSpacing(2)
         self._views.setColumnStretch(0, 3)
         self._arrange(self.canvas)
@@ -136,20 +144,20 @@ class Stage(QWidget):
         self._views.setColumnStretch(1, 2 * self._review.is_volume)
         for pane in self.panes[1:]:
             pane.setVisible(self._review.is_volume)
-        self._show_opacity()
         if not self._sized:
             self._sized = True
             self._toolbox.resize(max(subject.shape) // 30)
 
-    def _show_opacity(self) -> None:
-        """On a scan, strokes may cover the whole tumor, so they let it show through as the mask does."""
-        subject, opacity = self._review.subject, self.opacity.value() / 100
-        for pane in self.panes:
-            pane.overlay.setOpacity(opacity)
-            pane.strokes.setOpacity(opacity / 2 + 0.1 if subject and subject.scan else _STROKE_OPACITY)
+    def _show_tone(self) -> None:
+        """A picture that is not shown as it is must not pass for one that is."""
+        tint = "text" if self._review.look.is_plain else "warning"
+        self.buttons["display"].defaultAction().setIcon(icon("tune-variant", tint))
 
     def _show_tool(self) -> None:
-        self._size.setText(f"{self._toolbox.size} px" if self._toolbox.tool.sized else "")
+        self._size.setText(str(self._toolbox.size) if self._toolbox.tool.sized else "")
+        if self._toolbox.class_id != self._class_id:
+            self._class_id = self._toolbox.class_id
+            self._review.look.set_heat_class(self._class_id)
 
     def _describe(self) -> None:
         document, name = self._document, self._document.current
@@ -158,7 +166,9 @@ class Stage(QWidget):
         self.problem.setVisible(problem is not None)
         if name is not None:
             state = "accepted  ·  " if self._review.accepted is not None else ""
-            self._caption.setText(f"{document.rows[name] + 1} of {len(document.names)}  ·  {state}{name}")
+            row = document.shown_rows.get(name)
+            place = "" if row is None else f"{row + 1} of {len(document.shown)}  ·  "
+            self._caption.setText(f"{place}{state}{name}")
 
 
 def _bar(left: list[QWidget], right: list[QWidget]) -> QFrame:
@@ -166,8 +176,8 @@ def _bar(left: list[QWidget], right: list[QWidget]) -> QFrame:
     bar = QFrame()
     bar.setObjectName("panel")
     row = QHBoxLayout(bar)
-    row.setContentsMargins(10, 7, 12, 7)
-    row.setSpacing(5)
+    row.setContentsMargins(6, 7, 10, 7)
+    row.setSpacing(2)
     for widget in left + right:
         row.addWidget(widget, stretch=widget is left[-1])
     return bar

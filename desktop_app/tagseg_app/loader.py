@@ -1,0 +1,98 @@
+"""Reads the image under review, and its neighbours before they are asked for."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from tagseg.errors import TagSegError
+from tagseg.images import Draft, read_draft
+from tagseg_app.cache import ByteCache
+from tagseg_app.document import Document
+from tagseg_app.jobs import Lane
+from tagseg_app.subject import Subject, read_subject
+
+_BUDGET = 160 << 20  # three 12-megapixel photos
+_DRAFT_SIDE = 700
+_SPARE = Lane.OUTLINE  # it has no work until there is a picture
+
+
+class Loader(QObject):
+    drafted = Signal(object)
+    """A `Draft` of the wanted image, which is still being read."""
+    loaded = Signal(object)
+    """Its `Subject`."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._document, self._jobs = document, document.jobs
+        self._subjects = ByteCache[Subject](_BUDGET)
+        self._wanted: str | None = None
+        self._reading: str | None = None
+        self._ahead: list[str] = []
+
+    def open(self, name: str | None, neighbours: Sequence[str]) -> None:
+        """An image that is not at hand is signalled when it has been read."""
+        subject = self.at_hand(name or "")
+        self._wanted, self._ahead = None if subject else name, list(neighbours)
+        if self._reading not in map(self._document.content_key, (name or "", *neighbours)):
+            self._jobs.cancel(Lane.PICTURE)
+        if subject:
+            self._go_on()
+        elif name is not None:
+            path = self._document.root / name
+            # A draft must not queue behind a read, which cannot be interrupted.
+            lane = Lane.PICTURE if self._reading is None else _SPARE
+            # A failure is left for the full read to explain.
+            self._jobs.start(
+                lane, lambda _: read_draft(path, _DRAFT_SIDE), self._draft, lambda _: self._go_on()
+            )
+
+    def read_again(self, name: str) -> None:
+        self._wanted = name
+        self._read(name)
+
+    def at_hand(self, name: str) -> Subject | None:
+        return self._subjects.get(self._document.content_key(name))
+
+    def _draft(self, draft: Draft | None) -> None:
+        if draft:
+            self.drafted.emit(draft)
+        self._go_on()
+
+    def _go_on(self) -> None:
+        busy = self._jobs.task(Lane.PICTURE)
+        if self._wanted is not None:
+            if not (busy and self._reading == self._document.content_key(self._wanted)):
+                self._read(self._wanted)
+        elif not busy:
+            while self._ahead:
+                name = self._ahead.pop(0)
+                if self.at_hand(name) is None and self._document.is_readable(name):
+                    self._read(name)
+                    break
+
+    def _read(self, name: str) -> None:
+        path, kind = self._document.root / name, self._document.sources.kinds.get(name, "photo")
+        self._reading = self._document.content_key(name)
+        self._jobs.start(
+            Lane.PICTURE,
+            lambda _: read_subject(path, kind),
+            partial(self._keep, name, self._reading),
+            partial(self._fail, name),
+        )
+
+    def _keep(self, name: str, key: str, subject: Subject) -> None:
+        self._subjects.put(key, subject, subject.nbytes)
+        self._document.clear_unreadable(name)
+        if name == self._wanted:
+            self._wanted = None
+            self._jobs.cancel(_SPARE)
+            self.loaded.emit(subject)
+        self._go_on()
+
+    def _fail(self, name: str, error: TagSegError) -> None:
+        if name == self._wanted:
+            self._wanted = None
+        self._document.flag_unreadable(name, error)
+        self._go_on()

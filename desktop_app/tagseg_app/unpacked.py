@@ -1,0 +1,46 @@
+"""Tiled labels as one array, kept up to date at the cost of the tiles that change."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from tagseg.arrays import UNLABELLED, Labels
+from tagseg.project.tiles import TILE, Place, TiledLabels
+from tagseg.tumor.scan import Box
+
+
+@dataclass(frozen=True, eq=False)
+class Unpacked:
+    array: Labels | None = None
+    source: TiledLabels | None = None
+    soiled: set[Place] = field(default_factory=set)
+    """Tiles where a tool has drawn a preview in the array."""
+
+    def soil(self, box: Box) -> None:
+        *depth, rows, columns = box
+        slices = range(depth[0].start, depth[0].stop) if depth else range(1)
+        down, across = (range(span.start // TILE, (span.stop - 1) // TILE + 1) for span in (rows, columns))
+        self.soiled.update(product(slices, down, across))
+
+    def stale(self, labels: TiledLabels | None) -> set[Place]:
+        """The tiles that `following(labels)` has to write."""
+        if labels is None:
+            return set()
+        old, new = self.source.tiles if self.source else {}, labels.tiles
+        return self.soiled | {place for place in {*old, *new} if old.get(place) is not new.get(place)}
+
+    def following(self, labels: TiledLabels | None) -> "Unpacked":
+        """This one's array stays as it is, since a worker may be reading it."""
+        if labels is None:
+            return Unpacked()
+        if self.array is None:
+            return Unpacked(labels.to_array(), labels)
+        stale = self.stale(labels)
+        array = self.array.copy() if stale else self.array
+        slices = array.reshape(-1, *array.shape[-2:])
+        for depth, row, column in stale:
+            part = slices[depth, row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
+            tile = labels.tiles.get((depth, row, column))
+            part[:] = tile.unpack()[: part.shape[0], : part.shape[1]] if tile else np.uint16(UNLABELLED)
+        return Unpacked(array, labels)
