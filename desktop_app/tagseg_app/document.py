@@ -19,6 +19,8 @@ from tagseg_app.folder_watch import FolderWatch, Stamps, read_stamps
 from tagseg_app.jobs import Jobs, Lane, Task
 from tagseg_app.listing import glimpse, relist
 
+_HEAD_START = 0.3  # seconds for a large folder's first thumbnails, before listing takes the interpreter
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -196,13 +198,16 @@ class Document(QObject):
         return next((name for name in self.shown[row + by :] if name not in self.lingering), None)
 
     def _begin(self, found: tuple[Stamps, list[str]]) -> None:
-        self._watch.start(found[0])
-        self.arrange(found[1])
-        self._rescan(frozenset())
+        stamps, first = found
+        self._watch.start(stamps)
+        if first:  # the first picture is a whole listing away, so the thumbnails must not wait for it
+            self.jobs.release()
+            self.arrange(first)
+        self._rescan(frozenset(), pause=_HEAD_START if first else 0)
 
-    def _rescan(self, changed: Set[str]) -> None:
+    def _rescan(self, changed: Set[str], *, pause: float = 0) -> None:
         self._unlisted |= changed  # this may retire a rescan that is under way
-        work = partial(relist, self.root, self._kinds, self._unlisted)
+        work = partial(relist, self.root, self._kinds, self._unlisted, pause)
         title = "" if self.scanned else "Listing"
         self.jobs.start(Lane.FOLDER, work, self._list, self._fail_to_list, title=title)
 
@@ -269,6 +274,6 @@ class Document(QObject):
         self.flagged.emit()
         if found.renamed and not self.project.read_only:
             self.edit(lambda snapshot: edits.relink(snapshot, found.renamed))
-            if self.current in found.renamed:
+            if self.current and self.current in found.renamed:
                 self.go_to(found.renamed[self.current])
             self._show()

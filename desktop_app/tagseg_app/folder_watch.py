@@ -16,7 +16,8 @@ Stamps = Mapping[str, tuple[int, int]]
 """Size and time of last change, by relative name."""
 
 POLL_MS = 1000
-_REST = 20  # times as long as a look took, so that watching a large folder stays cheap
+_LONGEST_MS = 10_000
+_REST = 10  # times as long as a look took, so that watching a large folder stays cheap
 
 
 class FolderWatch(QObject):
@@ -47,12 +48,12 @@ class FolderWatch(QObject):
 
     def _report(self, result: tuple[Stamps, Stamps, set[str], float]) -> None:
         self._seen, self._reported, changed, seconds = result
-        self._timer.start(max(POLL_MS, round(1000 * _REST * seconds)))
+        self._timer.start(min(max(POLL_MS, round(1000 * _REST * seconds)), _LONGEST_MS))
         if changed:
             self.changed.emit(changed)
 
     def _try_later(self, error: TagSegError) -> None:
-        self._timer.start(_REST * POLL_MS)
+        self._timer.start(_LONGEST_MS)
 
 
 def settle(reported: Stamps, before: Stamps, now: Stamps) -> tuple[Stamps, set[str]]:

@@ -3,6 +3,7 @@
 import heapq
 import posixpath
 import re
+import time
 from collections.abc import Collection, Mapping, Set
 from contextlib import suppress
 from pathlib import Path
@@ -26,9 +27,10 @@ def glimpse(root: Path, files: Collection[str]) -> list[str]:
 
 
 def relist(
-    root: Path, known: Mapping[str, Kind], changed: Set[str], task: Task
+    root: Path, known: Mapping[str, Kind], changed: Set[str], pause: float, task: Task
 ) -> tuple[dict[str, Kind], list[str]]:
     """Every image's kind, in the folder's order, and the known images that the `changed` files are of."""
+    time.sleep(pause)
     folders = {posixpath.dirname(name) for name in changed}
     kinds, replaced = {}, []
     for name in image_names(root):

@@ -26,7 +26,7 @@ from tagseg_app.learner import Learner
 Maker = Callable[[], Labels | None]
 
 _SIZE = 192
-_BATCH = 8
+_BATCH = 4  # small, since they share a lane with the thumbnails themselves
 _OPACITY = 140
 _PREFERENCE = "grid/masks"
 
@@ -52,7 +52,7 @@ class Previews(QObject):
 
     def refresh(self) -> None:
         document = self._document
-        if not (self.enabled and document.scanned) or document.jobs.task(Lane.PREVIEW):
+        if not (self.enabled and document.scanned) or document.jobs.task(Lane.THUMBNAILS):
             return
         due: dict[str, object] = {}
         makers: dict[str, Maker] = {}
@@ -65,7 +65,7 @@ class Previews(QObject):
                 due[name], makers[name] = basis, maker
         if due:
             work = partial(_draw_all, makers, document.classes)
-            document.jobs.start(Lane.PREVIEW, work, partial(self._keep, due), document.refused.emit)
+            document.jobs.start(Lane.THUMBNAILS, work, partial(self._keep, due), document.refused.emit)
 
     def _recipe(self, name: str) -> tuple[Maker | None, object]:
         """How to get the image's mask, and all that it depends on."""
@@ -121,7 +121,7 @@ def _draw_all(makers: dict[str, Maker], classes: Iterable[LabelClass], task: Tas
             if (mask := make()) is not None:
                 rgba = np.ascontiguousarray(colors[mask])
                 borrowed = QImage(
-                    rgba.data, *mask.shape[::-1], rgba.strides[0], QImage.Format.Format_RGBA8888
+                    rgba.data, mask.shape[1], mask.shape[0], rgba.strides[0], QImage.Format.Format_RGBA8888
                 )
                 images[name] = borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
     return images

@@ -32,7 +32,7 @@ def test_filters_combine_and_say_when_nothing_passes(user, project_folder):
     assert document.current == "01.png"
     user.press("D", "X")
     choose(bar.states, "Flagged")
-    assert (document.shown, bar.count.text()) == (["02.png"], "1 of 12 images  ·  flagged  ·  dots")
+    assert (document.shown, bar.count.text()) == (["02.png"], "1 of 12 · flagged · dots")
     user.press("Ctrl+F")
     user.qtbot.keyClicks(QApplication.focusWidget(), "x1")
     user.press("Return")
@@ -75,7 +75,7 @@ def test_an_order_holds_until_it_is_renewed_and_n_follows_the_filter(user, proje
     choose(bar.orders, "Class")
     assert numbers(document.shown) == [3, 7, 0, 2, 4, 6, 8, 1, 5, 9, 10, 11]
     choose(bar.orders, "State")
-    user.select("03.png")
+    document.go_to("03.png")
     user.press("X")
     assert numbers(document.shown[:3]) == [10, 11, 0]
     user.click(bar.sort_again)

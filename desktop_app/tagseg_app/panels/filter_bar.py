@@ -115,12 +115,12 @@ class FilterBar(QWidget):
         document, worklist = self._document, self._worklist
         wanted, total = worklist.filter, len(document.names)
         parts = [
-            f"{f'{len(worklist.passing):,} of ' if wanted else ''}{total:,} image{'s' * (total != 1)}",
+            f"{len(worklist.passing):,} of {total:,}" if wanted else f"{total:,} image{'s' * (total != 1)}",
             wanted.state,
             *(each.name for each in document.classes if each.id == wanted.class_id),
             f"by {worklist.order}" if worklist.order != "name" else "",
         ]
-        self.count.setText("  ·  ".join(filter(None, parts)) if document.scanned else "Listing…")
+        self.count.setText(" · ".join(filter(None, parts)) if document.scanned else "Listing…")
         self.count.setToolTip(plain_tooltip(self.count.text()))
         self.show_all.setVisible(bool(wanted))
         self.sort_again.setVisible(worklist.may_be_unsorted)
