@@ -33,7 +33,7 @@ def test_the_table_follows_the_image_and_the_csv_covers_the_folder(reviewer, tag
     reviewer.wait(lambda: panel.model.rows)
     (row,) = panel.model.rows
     assert row.class_name == "stripes"
-    assert row.pixels == pytest.approx(tagged_folder.truth["00.png"].sum(), rel=0.1)
+    assert row.pixels == pytest.approx(int(tagged_folder.truth["00.png"].sum()), rel=0.1)
     reviewer.press("D")
     reviewer.wait(lambda: [row.class_name for row in panel.model.rows] == ["dots"])
     reviewer.pick(tmp_path / "sizes.csv")
