@@ -37,8 +37,8 @@ MENUS: Menus = {
                     enabled=lambda work: work.review.mask is not None,
                     tip="Islands smaller than the brush join the class around them."),
             Command("fill_holes", "Fill holes",
-                    lambda w: fill_holes(w.work.review, w.work.toolbox, w.work.stage.pane.plane), ("Shift+F",),
-                    enabled=lambda work: work.review.mask is not None,
+                    lambda w: fill_holes(w.work.review, w.work.toolbox, w.work.stage.pane.plane),
+                    ("Shift+F",), enabled=lambda work: work.review.mask is not None,
                     tip="Background that one class encloses joins that class."),
         ],
         [

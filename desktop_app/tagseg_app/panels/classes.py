@@ -1,15 +1,13 @@
-"""The classes: click one to tag or to paint with it; add, rename, recolour and delete them."""
+"""The classes: click one to tag or to paint with it; add, hide, lock, rename, merge and delete them."""
 
 from collections import Counter
 from functools import partial
 
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QCursor, QKeyEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QCursor, QKeyEvent
 from PySide6.QtWidgets import (
-    QAbstractButton,
     QColorDialog,
     QFrame,
-    QHBoxLayout,
     QInputDialog,
     QLineEdit,
     QMenu,
@@ -21,58 +19,11 @@ from PySide6.QtWidgets import (
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.project import edits
 from tagseg_app.document import Document
-from tagseg_app.panels.thumbnail import draw_chip
-from tagseg_app.theme import class_color, color, plain_label, plain_tooltip, small_button
+from tagseg_app.panels.class_row import ClassRow
+from tagseg_app.review import Review
+from tagseg_app.theme import class_color, plain_label
 from tagseg_app.tools import TAG
 from tagseg_app.tools.toolbox import Toolbox
-
-
-class ClassRow(QAbstractButton):
-    menu_wanted = Signal()
-
-    def __init__(self, label_class: LabelClass, number: int) -> None:
-        super().__init__()
-        self._class, self._number = label_class, number
-        self._count, self._share = 0, 0.0
-        self.setFixedHeight(34)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setAccessibleName(label_class.name)
-        if label_class is BACKGROUND:
-            self.setToolTip("As a tag: none of the classes is in this image")
-            return
-        self.setToolTip(plain_tooltip(label_class.name))
-        more = small_button("dots-vertical", "Rename, recolour or delete")
-        more.clicked.connect(self.menu_wanted)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 3, 0)
-        row.addWidget(more, alignment=Qt.AlignmentFlag.AlignRight)
-
-    def show_state(self, count: int, share: float) -> None:
-        """`count` images have the tag. A `share` of 1 lights the row, and one above 0 outlines it."""
-        self._count, self._share = count, share
-        self.update()
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self.menu_wanted.emit()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            style = Qt.PenStyle.SolidLine if self._share == 1 else Qt.PenStyle.DashLine
-            painter.setPen(QPen(color("accent"), 1, style) if self._share else Qt.PenStyle.NoPen)
-            resting = "raised" if self.underMouse() or self.hasFocus() else "panel"
-            painter.setBrush(color("chosen" if self._share == 1 else resting))
-            painter.drawRoundedRect(self.rect().toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-            draw_chip(painter, QRect(7, 6, 22, 22), class_color(self._class), str(self._number))
-
-            area, count = self.rect().adjusted(38, 0, -28, 0), str(self._count or "")
-            painter.setPen(color("muted"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, count)
-            room = area.width() - self.fontMetrics().horizontalAdvance(count) - 6
-            name = self.fontMetrics().elidedText(self._class.name, Qt.TextElideMode.ElideRight, room)
-            painter.setPen(color("text"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)
 
 
 class _NameField(QLineEdit):
@@ -97,6 +48,9 @@ class ClassPanel(QFrame):
     def __init__(self, document: Document, toolbox: Toolbox) -> None:
         super().__init__()
         self._document, self._toolbox = document, toolbox
+        review = document.findChild(Review)
+        assert review
+        self._review = review
         self.setObjectName("panel")
         self.setMinimumWidth(190)
         self.rows: dict[int, ClassRow] = {}
@@ -116,6 +70,7 @@ class ClassPanel(QFrame):
             column.addWidget(widget)
         for signal in (document.edited, document.selected, document.sliced, toolbox.changed):
             signal.connect(self._refresh)
+        review.visibility_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -135,7 +90,8 @@ class ClassPanel(QFrame):
             self._purpose.setText("Paint with")
             shares = {self._toolbox.class_id: 1}
         for class_id, row in self.rows.items():
-            row.show_state(everywhere[class_id], shares.get(class_id, 0))
+            hidden, locked = class_id in self._review.hidden, class_id in self._toolbox.locked
+            row.show_state(everywhere[class_id], shares.get(class_id, 0), hidden=hidden, locked=locked)
 
     def _rebuild(self) -> None:
         self._listed = self._document.classes
@@ -149,6 +105,8 @@ class ClassPanel(QFrame):
             row.clicked.connect(lambda _=False, class_id=each.id: self._toolbox.choose(class_id))
             row.pressed.connect(self.name_field.left)
             row.menu_wanted.connect(partial(self._show_menu, each))
+            row.eye.clicked.connect(lambda _=False, key=each.id: self._review.toggle_visible(key))
+            row.lock.clicked.connect(lambda _=False, key=each.id: self._toolbox.toggle_lock(key))
             column.addWidget(row)
         column.addStretch()
         position = self._scroll.verticalScrollBar().value()
@@ -163,12 +121,17 @@ class ClassPanel(QFrame):
             self.name_field.clear()
 
     def _show_menu(self, target: LabelClass) -> None:
-        if target is BACKGROUND:
-            return
-        menu = QMenu(self)
-        menu.addAction("Rename…", partial(self._rename, target))
-        menu.addAction("Change colour…", partial(self._recolor, target))
-        menu.addAction("Delete", lambda: self._document.edit(lambda now: edits.delete_class(now, target.id)))
+        menu, row = QMenu(self), self.rows[target.id]
+        if target is not BACKGROUND:
+            menu.addAction("Rename…", partial(self._rename, target))
+            menu.addAction("Change colour…", partial(self._recolor, target))
+            menu.addAction(
+                "Delete", lambda: self._document.edit(lambda now: edits.delete_class(now, target.id))
+            )
+            menu.addAction("Merge into…", partial(self._merge, target))
+            menu.addSeparator()
+        menu.addAction("Show" if row.eye.isChecked() else "Hide", row.eye.click)
+        menu.addAction("Unlock" if row.lock.isChecked() else "Lock", row.lock.click)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(QCursor.pos())
 
@@ -180,3 +143,10 @@ class ClassPanel(QFrame):
     def _recolor(self, target: LabelClass) -> None:
         if (chosen := QColorDialog.getColor(class_color(target), self)).isValid():
             self._document.edit(lambda now: edits.recolor_class(now, target.id, chosen.name()))
+
+    def _merge(self, target: LabelClass) -> None:
+        others = {each.name: each.id for each in (*self._listed[1:], BACKGROUND) if each.id != target.id}
+        question = "Give this class's tags, strokes and masks to"
+        name, confirmed = QInputDialog.getItem(self, "Merge class", question, list(others), editable=False)
+        if confirmed:
+            self._document.edit(lambda now: edits.merge_classes(now, target.id, others[name]))

@@ -1,6 +1,7 @@
 """The tool in hand, and what choosing a class does with it."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -35,6 +36,8 @@ class Toolbox(QObject):
 
     def take(self, tool: Tool) -> None:
         self.tool = tool
+        if tool.sized:  # the smart brush works on the GUI thread, which must not wait for this
+            self.run(lambda: import_module("scipy.ndimage"), lambda _: None)
         self.changed.emit()
 
     def run(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:

@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtWidgets import QApplication, QInputDialog
+
+from tagseg.arrays import UNLABELLED
+from tagseg.project import edits
+from tagseg.segmentation import Settings
+from tagseg.workflows.projects import create_project
+
+SQUARE = np.s_[20:60, 20:60]
+CORNERS = [(15, 15), (15, 65), (65, 65), (65, 15)]
+
+
+@pytest.fixture
+def shown(user, tmp_path):
+    """A red square, whose accepted mask has a hole and a speck. Class 2 is ready to paint with."""
+    folder = tmp_path / "squares"
+    folder.mkdir()
+    rgb, mask = np.full((80, 120, 3), 40, np.uint8), np.zeros((80, 120), np.uint16)
+    rgb[SQUARE], mask[SQUARE], mask[30:33, 30:33], mask[70, 100] = (220, 60, 50), 1, 0, 1
+    for name in ("a.png", "b.png"):
+        Image.fromarray(rgb).save(folder / name)
+    create_project(folder, {}, Settings(features="dct"))
+    user.start(folder)
+    user.add_classes("one", "two")
+    user.work.document.edit(lambda now: edits.accept(now, "a.png", mask))
+    user.press("B", "2")
+    user.work.toolbox.resize(24)
+    user.settle()
+    return mask
+
+
+def use(user, key):
+    user.press(key)
+    if key == "P":
+        for corner in (*CORNERS, CORNERS[0]):
+            user.drag(corner)
+    else:
+        user.drag(*{"L": CORNERS, "B": [(50, 54)], "Shift+B": [(50, 54)]}.get(key, [(45, 45)]))
+    user.settle()
+    return user.work.review.seen
+
+
+@pytest.mark.parametrize(
+    ("key", "spills"),
+    [("Q", False), ("W", False), ("Shift+B", False), ("B", True), ("F", True), ("P", True), ("L", True)],
+)
+def test_each_tool_is_one_step_and_honours_a_lock(user, shown, key, spills):
+    before = user.snapshot.images
+    seen = use(user, key)
+    assert (seen[50, 54], seen[50, 62]) == (2, 2 * spills)
+    user.press("Ctrl+Z")
+    assert user.snapshot.images == before
+    user.work.classes.rows[1].lock.click()
+    seen = use(user, key)
+    assert ((seen == 1) == (shown == 1)).all()
+    assert seen[50, 62] == 2 * spills
+
+
+def test_the_eraser_spares_locked_strokes(user, shown):
+    user.drag((45, 45))
+    user.work.classes.rows[2].lock.click()
+    assert use(user, "E")[45, 45] == user.work.review.strokes[45, 45] == 2
+
+
+def test_dragging_sets_the_wands_reach(user, shown):
+    user.press("W")
+    user.drag((45, 25), (45, 118))
+    user.settle()
+    assert (user.work.review.seen == 2).all()
+
+
+def test_a_polygon_is_given_up_with_escape(user, shown):
+    user.press("P")
+    for corner in CORNERS:
+        user.drag(corner)
+    user.press("Esc")
+    user.settle()
+    assert user.snapshot.annotation("a.png").strokes is None
+
+
+def test_a_gesture_never_lands_on_the_next_image(user, shown):
+    user.press("P")
+    for corner in CORNERS:
+        user.drag(corner)
+    user.press("D")
+    user.settle()
+    assert user.snapshot.annotation("b.png").strokes is None
+
+
+def test_specks_and_holes_go_unless_locked(user, shown):
+    user.work.classes.rows[1].lock.click()
+    user.press("K", "Shift+F")
+    user.settle()
+    assert (user.work.review.seen[SQUARE] == 1).all()
+    assert user.work.review.seen[70, 100] == 1
+    user.work.classes.rows[1].lock.click()
+    user.press("K")
+    user.settle()
+    assert (user.work.review.strokes != UNLABELLED).sum() == 10
+    assert user.work.review.seen.sum() == 40 * 40
+
+
+def test_the_class_list_hides_and_merges(user, shown, monkeypatch):
+    row = user.work.classes.rows[1]
+    assert row.eye.isHidden()
+    row.eye.click()
+    assert user.work.review.hidden == {1}
+    assert row.eye.isVisible()
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_, **__: ("two", True))
+    row.menu_wanted.emit()
+    menu = QApplication.activePopupWidget()
+    menu.close()
+    next(action for action in menu.actions() if action.text() == "Merge into…").trigger()
+    assert list(user.snapshot.classes) == [2]
+    assert (user.work.review.seen == 2 * shown).all()
+    user.activate()
+    user.press("Ctrl+Z")
+    assert (user.work.review.seen == shown).all()
