@@ -154,6 +154,7 @@ class MeasuresPanel(QWidget):
         self.model.rows = tuple(each for each in self._measured if each.level == level)
         self.model.endResetModel()
         self._table.setColumnHidden(0, not self.scope.currentIndex())
+        self._table.setColumnHidden(_TITLES.index("Count"), level == "object")
         self._table.resizeColumnsToContents()
         self.note.setText(
             "Centres are in pixels." if self._measured else "There is no whole mask to measure yet."
