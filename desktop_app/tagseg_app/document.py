@@ -11,13 +11,13 @@ from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import TagSegError
 from tagseg.images import relative_name
 from tagseg.project import Contents, Edit, Project, Snapshot, edits
-from tagseg.project.survey import Survey, survey
+from tagseg.project.survey import Survey
 from tagseg.segmentation import Settings
 from tagseg.workflows.sources import Kind, Sources
 from tagseg_app import preferences
 from tagseg_app.folder_watch import FolderWatch, Stamps, read_stamps
 from tagseg_app.jobs import Jobs, Lane, Task
-from tagseg_app.listing import glimpse, relist
+from tagseg_app.listing import check, glimpse, relist
 
 _HEAD_START = 0.3  # seconds for a large folder's first thumbnails, before listing takes the interpreter
 
@@ -236,12 +236,7 @@ class Document(QObject):
         if self.current in renewed or self.current in gone:
             self.moved.emit()
         contents = Contents(self.root, self.snapshot, self.project.fingerprints)
-        self.jobs.start(
-            Lane.FOLDER,
-            lambda task: survey(contents, kinds, progress=task.checkpoint),
-            self._reconcile,
-            self.refused.emit,
-        )
+        self.jobs.start(Lane.FOLDER, partial(check, contents, kinds), self._reconcile, self.refused.emit)
 
     def _missing(self) -> list[str]:
         return [name for name, problem in self.problems.items() if problem.badge == "missing"]

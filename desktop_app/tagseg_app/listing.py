@@ -10,6 +10,8 @@ from pathlib import Path
 
 from tagseg.errors import TagSegError
 from tagseg.images import files_of, is_image_name, is_mask, relative_name
+from tagseg.project import Contents
+from tagseg.project.survey import Survey, survey
 from tagseg.workflows.projects import image_names
 from tagseg.workflows.sources import Kind, kinds_of
 from tagseg_app.jobs import Task
@@ -43,6 +45,17 @@ def relist(
             continue
         kinds |= kinds_of(root, [name])
     return kinds, replaced
+
+
+def check(contents: Contents, present: Collection[str], task: Task) -> Survey:
+    """A file that has come back since the listing was not renamed, even if it now has a twin."""
+    found = survey(contents, present, progress=task.checkpoint)
+    renamed = {
+        old: new
+        for old, new in found.renamed.items()
+        if old.casefold() == new.casefold() or not (contents.root / old).exists()
+    }
+    return Survey(found.replaced, renamed)
 
 
 def _uses(root: Path, name: str, files: Set[str]) -> bool:
