@@ -1,5 +1,7 @@
 """Pictures kept in memory, under a budget."""
 
+import ctypes
+import sys
 from collections import OrderedDict
 from typing import Generic, TypeVar
 
@@ -29,3 +31,9 @@ class ByteCache(Generic[T]):
         self._used += size
         while self._used > self._budget and len(self._items) > 1:
             self._used -= self._items.popitem(last=False)[1][1]
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, which after a few large pictures is hundreds of megabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from tagseg.errors import TagSegError
 from tagseg.images import Draft, read_draft
-from tagseg_app.cache import ByteCache
+from tagseg_app.cache import ByteCache, return_freed_memory
 from tagseg_app.document import Document
-from tagseg_app.jobs import Lane
+from tagseg_app.jobs import Lane, Task
 from tagseg_app.subject import Subject, read_subject
 
 _BUDGET = 160 << 20  # three 12-megapixel photos
@@ -75,9 +75,16 @@ class Loader(QObject):
     def _read(self, name: str) -> None:
         path, kind = self._document.root / name, self._document.sources.kinds.get(name, "photo")
         self._reading = self._document.content_key(name)
+
+        def read(task: Task) -> Subject:
+            subject = read_subject(path, kind)
+            if subject.is_large:
+                return_freed_memory()
+            return subject
+
         self._jobs.start(
             Lane.PICTURE,
-            lambda _: read_subject(path, kind),
+            read,
             partial(self._keep, name, self._reading),
             partial(self._fail, name),
         )

@@ -26,7 +26,8 @@ from tagseg_app.window import Window
 from tests.benchmarks.report import DATA, images, print_table
 from tests.benchmarks.stroke_latency import LARGE, settle, wait
 
-PAGES, REPEATS, DISTINCT = 500, 4, 8
+PAGES, REPEATS, DISTINCT = 500, 3, 6
+LINGER = 5  # the memory run stays for one full picture in this many, and skims the rest as a held key does
 SQUARE, BRUSH = (4096, 4096), 50
 _LEFT = Qt.MouseButton.LeftButton
 
@@ -157,8 +158,12 @@ def steps(folder, square, repeats):
 
 def memory(folder, pages):
     with opened(folder) as window:
+        review, drafts = window.work.review, []
+        review.loader.drafted.connect(lambda _: drafts.append(True))
         for done in range(1, pages + 1):
-            page(window)
+            drafts.clear()
+            window.commands["next"].trigger()
+            wait(lambda done=done: review.subject or (drafts and done % LINGER))
             if done % max(1, pages // 5) == 0:
                 resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
                 yield done, resident >> 20

@@ -20,6 +20,7 @@ Image.MAX_IMAGE_PIXELS = None  # check_size is the one limit, and it names itsel
 FORMATS = "JPEG, PNG, BMP, GIF, WebP, AVIF, TIFF, NIfTI or DICOM"
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "AVIF")
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
+_BAND = 128  # rows
 _PNG_DEPTH = 24  # its offset in the file
 
 
@@ -142,9 +143,18 @@ def _read_with_pillow(path: Path, *, indices: bool, draft: int | None) -> Pictur
         if image.format == "PNG" and header[_PNG_DEPTH] == 16:
             pixels = _deep_png(path)
         else:
-            pixels = np.array(_plain(image, indices=indices))
+            pixels = _to_array(_plain(image, indices=indices))
         has_alpha = pixels.ndim == 3 and pixels.shape[2] != 3
         return upright(pixels, image.getexif().get(ExifTags.Base.Orientation), has_alpha=has_alpha)
+
+
+def _to_array(image: Image.Image) -> Pixels:
+    """In bands: taken whole, Pillow hands it over by way of two further copies."""
+    row = np.asarray(image.crop((0, 0, image.width, 1)))
+    pixels = np.empty((image.height, *row.shape[1:]), row.dtype)
+    for top in range(0, image.height, _BAND):
+        pixels[top : top + _BAND] = image.crop((0, top, image.width, min(top + _BAND, image.height)))
+    return pixels
 
 
 def _deep_png(path: Path) -> Pixels:

@@ -79,7 +79,7 @@ class Marks(QWidget):
         if area.width() >= _SMALLEST_PATCH * len(columns):
             down, across = area.height() / rows[-1], area.width() / columns[-1]
             ys, xs = (area.top() + row * down for row in rows), (area.left() + x * across for x in columns)
-            painter.setPen(QColor("#50808080"))  # mid-grey shows on a dark picture and on a light one
+            painter.setPen(QColor("#90808080"))  # mid-grey shows on a dark picture and on a light one
             painter.drawLines([QLineF(area.left(), y, area.right(), y) for y in ys])
             painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in xs])
 
