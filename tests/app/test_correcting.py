@@ -1,3 +1,4 @@
+import nibabel
 import numpy as np
 import pytest
 from PIL import Image
@@ -7,6 +8,7 @@ from tagseg.arrays import UNLABELLED
 from tagseg.project import edits
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
+from tagseg_app.jobs import Lane
 
 SQUARE = np.s_[20:60, 20:60]
 CORNERS = [(15, 15), (15, 65), (65, 65), (65, 15)]
@@ -38,7 +40,7 @@ def use(user, key):
             user.drag(corner)
     else:
         user.drag(*{"L": CORNERS, "B": [(50, 54)], "Shift+B": [(50, 54)]}.get(key, [(45, 45)]))
-    user.settle()
+    user.wait(lambda: not user.window.jobs.task(Lane.TOOL))
     return user.work.review.seen
 
 
@@ -73,10 +75,13 @@ def test_dragging_sets_the_wands_reach(user, shown):
 
 def test_a_polygon_is_given_up_with_escape(user, shown):
     user.press("P")
+    bare = user.color_at(62, 40)
     for corner in CORNERS:
         user.drag(corner)
+    assert user.color_at(62, 40) != bare
     user.press("Esc")
     user.settle()
+    assert user.color_at(62, 40) == bare
     assert user.snapshot.annotation("a.png").strokes is None
 
 
@@ -118,3 +123,23 @@ def test_the_class_list_hides_and_merges(user, shown, monkeypatch):
     user.activate()
     user.press("Ctrl+Z")
     assert (user.work.review.seen == shown).all()
+
+
+def test_the_wand_and_hole_filling_land_on_a_flipped_volumes_slice(user, tmp_path):
+    places = np.indices((40, 30, 9))
+    radius = np.hypot(places[0] - 12, places[1] - 10)
+    voxels = np.where((radius > 4) & (radius < 9), 900, 100).astype(np.int16)
+    (folder := tmp_path / "scans").mkdir()
+    nibabel.save(nibabel.Nifti1Image(voxels, np.diag([1, 1, 2, 1])), folder / "tube.nii")
+    user.start(folder)
+    user.press("B", "W")
+    review = user.work.review
+    user.work.document.edit(lambda now: edits.accept(now, "tube.nii", np.zeros(voxels.shape, np.uint16)))
+    user.settle()
+    user.drag(np.argwhere(user.work.stage.canvas.plane.cut(radius, review.viewpoint.at) == 6)[0])
+    user.settle()
+    on_slice = places[2] == review.viewpoint.at[2]
+    assert ((review.strokes == 1) == (on_slice & (voxels == 900))).all()
+    user.press("Shift+F")
+    user.settle()
+    assert ((review.strokes == 1) == (on_slice & (radius < 9))).all()

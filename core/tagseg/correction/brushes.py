@@ -11,7 +11,7 @@ from tagseg.correction.wand import colour_planes
 _MOST_SAMPLES = 200**2
 """A larger dab is judged at a smaller scale, so that it keeps up with the mouse."""
 _CORE = 0.25
-_LEAST_TOLERANCE = 16.0
+_LEAST_TOLERANCE, _MOST_TOLERANCE = 16.0, 80.0
 
 
 def stroke(
@@ -57,7 +57,7 @@ def within_edges(
     colours = colour_planes(picture[dab.box][::step, ::step])
     samples = colours[:, *middle.box][:, middle.where]
     unlike = np.linalg.norm(colours - np.median(samples, axis=1)[:, None, None], axis=0)
-    tolerance = _LEAST_TOLERANCE + 3 * np.median(unlike[middle.box][middle.where])
+    tolerance = min(_LEAST_TOLERANCE + 3 * np.median(unlike[middle.box][middle.where]), _MOST_TOLERANCE)
     # A vote among neighbours closes the gaps that noise leaves, and does not move a straight edge.
     pieces = label(covered & (uniform_filter((unlike <= tolerance).astype(np.float32), 3) > 0.5))[0]
     kept = (pieces > 0) & np.isin(pieces, pieces[middle.box][middle.where])
