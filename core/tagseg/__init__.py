@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tagseg.tumor import TumorModel
     from tagseg.workflows.app import open
     from tagseg.workflows.demo import demo
+    from tagseg.workflows.discovering import discover
     from tagseg.workflows.segmenting import segment
     from tagseg.workflows.training import train
     from tagseg.workflows.tumors import segment_tumor, train_tumor
@@ -20,6 +21,7 @@ __all__ = [
     "TagSegError",
     "TumorModel",
     "demo",
+    "discover",
     "open",
     "read_image",
     "segment",
@@ -35,6 +37,7 @@ _HOMES = {
     "TagSegError": "errors",
     "TumorModel": "tumor",
     "demo": "workflows.demo",
+    "discover": "workflows.discovering",
     "open": "workflows.app",
     "read_image": "images",
     "segment": "workflows.segmenting",

@@ -10,9 +10,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tagseg.errors import TagSegError
 from tagseg.features import WeightsUnavailable, fetch_weights
-from tagseg.project import StoredModel
+from tagseg.project import StoredModel, edits
 from tagseg.segmentation import Bank, Example, Settings, TooFewLabels, prepare, uncertainty
 from tagseg.workflows.projects import current_bank, example
+from tagseg.workflows.sources import as_imported, has_imported_bank
 from tagseg_app import preferences
 from tagseg_app.document import Document
 from tagseg_app.jobs import Lane, Task
@@ -31,6 +32,8 @@ class Learner(QObject):
     weights_changed = Signal()
     trained = Signal()
     """`bank` changed, or can now be used."""
+    ranked = Signal()
+    """`uncertainties` changed."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -46,13 +49,13 @@ class Learner(QObject):
         self._stale = True
         self._interruptible = False
         self._swept: set[str] = set()
-        self._uncertainty: dict[str, float] = {}
+        self.uncertainties: dict[str, float] = {}
         self._offered: set[str] = set()
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._debounce.timeout.connect(self._advance)
         document.edited.connect(self._on_edit)
         document.listed.connect(self._advance)
-        if stored := document.snapshot.bank:
+        if (stored := document.snapshot.bank) and not self.is_from_file:
             # A bank that cannot be read is no loss: training makes another.
             self._jobs.start(
                 Lane.MODEL, lambda _: Bank.load(stored.data), self._adopt, lambda _: self._advance()
@@ -63,8 +66,17 @@ class Learner(QObject):
         return not (self._debounce.isActive() or self._jobs.task(Lane.MODEL))
 
     @property
+    def is_from_file(self) -> bool:
+        return has_imported_bank(self._document.snapshot)
+
+    @property
+    def settings(self) -> Settings:
+        """An imported bank brings its own, and leaves the project's as they are."""
+        return self.bank.settings if self.bank and self.is_from_file else self._settings
+
+    @property
     def can_encode(self) -> bool:
-        return self._settings.features != "deep" or self._fetched
+        return self.settings.features != "deep" or self._fetched
 
     def pause(self) -> None:
         self.paused = True
@@ -86,22 +98,48 @@ class Learner(QObject):
         self.resume()
         self.weights_changed.emit()
 
+    def use_bank(self, bank: Bank | None) -> bool:
+        """Use `bank` as it is, adding the classes that the project lacks. None goes back to learning."""
+        document, project = self._document, self._document.project
+
+        def swap() -> None:
+            if project.read_only:
+                raise TagSegError("This project is read-only, so its filter bank cannot be changed.")
+            added = edits.ensure_classes(
+                project.snapshot, [each.name for each in bank.classes[1:]] if bank else []
+            )
+            stored = bank and as_imported(bank, added.applied_to(project.snapshot))
+            project.apply(added)
+            project.keep_bank(stored)
+            self.stop()
+            self._stale, self.error, self.next_step = True, None, None
+            self._set_bank(None)
+
+        if (bank is None and not self.is_from_file) or not document.change(swap):
+            return False
+        self.resume()
+        return True
+
     def least_certain(self) -> str | None:
         """Of those not accepted. Asked again, it gives the next least certain."""
         snapshot, current = self._document.snapshot, self._document.current
         left = [
-            name for name in self._uncertainty if name != current and not snapshot.annotation(name).accepted
+            name for name in self.uncertainties if name != current and not snapshot.annotation(name).accepted
         ]
         if self._offered.issuperset(left):
             self._offered.clear()
         fresh = (name for name in left if name not in self._offered)
-        name = max(fresh, key=self._uncertainty.__getitem__, default=None)
+        name = max(fresh, key=self.uncertainties.__getitem__, default=None)
         if name is not None:
             self._offered.add(name)
         return name
 
     def _on_edit(self) -> None:
         settings = self._document.snapshot.settings
+        if self.is_from_file:
+            self._settings = settings
+            self.changed.emit()
+            return
         new_features = settings.features != self._settings.features
         if settings != self._settings:
             self._swept.clear()
@@ -122,6 +160,8 @@ class Learner(QObject):
             if not self._document.sources.needs_bank:
                 if self.bank:
                     self._set_bank(None)
+            elif self._stale and self.is_from_file:  # only once it is read are its features known
+                self._train()
             elif not self.can_encode:
                 folder = self.weights
                 self._start(
@@ -150,7 +190,7 @@ class Learner(QObject):
                 root, snapshot, weights=weights, progress=task.progress, skip=task.skip
             ),
             self._on_trained,
-            "Training",
+            "Reading the bank" if self.is_from_file else "Training",
         )
 
     def _on_trained(self, result: tuple[Bank, StoredModel]) -> None:
@@ -161,7 +201,7 @@ class Learner(QObject):
         self._adopt(bank)
 
     def _adopt(self, bank: Bank) -> None:
-        if bank.settings.features == self._settings.features:
+        if self.is_from_file or bank.settings.features == self._settings.features:
             self._set_bank(bank)
         self._advance()
 
@@ -175,7 +215,8 @@ class Learner(QObject):
 
     def _set_bank(self, bank: Bank | None) -> None:
         if bank is None:
-            self._uncertainty.clear()
+            self.uncertainties.clear()
+            self.ranked.emit()
         else:
             # The old figures serve until new ones replace them, so that the user never waits for a ranking.
             self._swept.clear()
@@ -186,12 +227,12 @@ class Learner(QObject):
     def _sweep(self) -> None:
         document, bank, weights = self._document, self.bank, self.weights
         # Images never ranked go first, or steady editing would starve the end of a long folder.
-        names = (self._next_batch(self._uncertainty) if bank else []) or self._next_batch(())
+        names = (self._next_batch(self.uncertainties) if bank else []) or self._next_batch(())
         if not names:
             return
         examples = {name: example(document.root, document.snapshot, name) for name in names}
         stage = ("Ranking images" if bank else "Preparing images", len(self._swept), len(document.names))
-        work = partial(_prepare_and_rank, examples, self._settings, bank, weights)
+        work = partial(_prepare_and_rank, examples, self.settings, bank, weights)
         self._start(work, partial(self._on_swept, names), stage[0])
         if task := self._jobs.task(Lane.MODEL):
             task.stage = stage
@@ -211,7 +252,9 @@ class Learner(QObject):
 
     def _on_swept(self, names: list[str], ranks: dict[str, float]) -> None:
         self._swept.update(names)
-        self._uncertainty.update(ranks)
+        self.uncertainties.update(ranks)
+        if ranks:
+            self.ranked.emit()
         self._advance()
 
 

@@ -1,14 +1,14 @@
 """Each command parses its arguments, calls the Python verb of the same name and reports."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import typer
 from typer import Argument, Option
 
 import tagseg
 from tagseg.cli import tumor
-from tagseg.cli.options import Classes, Format, Masks, Overwrite, Resume, Weights
+from tagseg.cli.options import Classes, Detail, Features, Format, Images, Masks, Overwrite, Resume, Weights
 from tagseg.cli.terminal import reporting
 
 app = typer.Typer(
@@ -67,10 +67,7 @@ def train(
         Path | None, Option(metavar="DIR", help="Masks or strokes named after the images; 255 is unlabelled.")
     ] = None,
     classes: Classes = None,
-    features: Annotated[
-        Literal["deep", "dct"] | None,
-        Option(help="dct is weaker but needs no download.", show_default="deep"),
-    ] = None,
+    features: Features = None,
     method: Annotated[
         Literal["default", "paper"] | None, Option(help="paper is the LP method as published.")
     ] = None,
@@ -80,16 +77,26 @@ def train(
     solver: Annotated[
         Literal["fast", "cvxpy"] | None, Option(help="cvxpy is the slow reference.", show_default="fast")
     ] = None,
-    detail: Annotated[
-        Literal["auto", "coarse", "fine", "finest"] | None,
-        Option(help="Finer sees smaller things, and takes longer.", show_default="auto"),
+    detail: Detail = None,
+    more_filters: Annotated[
+        int | None,
+        Option(
+            min=-3, max=3, metavar="STEP", help="Below 0 for fewer filters, above for more.", show_default="0"
+        ),
     ] = None,
     weights: Weights = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn a filter bank from tagged images."""
-    options = {"features": features, "method": method, "kernel": kernel, "solver": solver, "detail": detail}
-    choices: dict[str, Any] = {name: value for name, value in options.items() if value}
+    options = {
+        "features": features,
+        "method": method,
+        "kernel": kernel,
+        "solver": solver,
+        "detail": detail,
+        "more_filters": more_filters,
+    }
+    choices: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     with reporting() as terminal:
         bank = tagseg.train(
             images,
@@ -111,7 +118,7 @@ def train(
 @app.command()
 def segment(
     bank: Annotated[Path, Argument(metavar="BANK", help="A filter bank from `tagseg train` or the window.")],
-    images: Annotated[Path, Argument(metavar="IMAGES", help="An image, or a folder searched recursively.")],
+    images: Images,
     output: Masks,
     format: Format = "auto",
     weights: Weights = None,
@@ -132,3 +139,33 @@ def segment(
             skip=terminal.skip,
         )
         terminal.wrote(len(masks), output)
+
+
+@app.command()
+def discover(
+    images: Images,
+    output: Masks,
+    features: Features = None,
+    detail: Detail = None,
+    more_groups: Annotated[
+        int, Option(min=-3, max=3, metavar="STEP", help="Below 0 for fewer groups, above for more.")
+    ] = 0,
+    weights: Weights = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find groups of like patches, with no tags: masks, overlays and a contact sheet."""
+    with reporting() as terminal:
+        found = tagseg.discover(
+            images,
+            output,
+            features=features or "deep",
+            detail=detail or "auto",
+            more_groups=cast(Any, more_groups),
+            weights=weights,
+            overwrite=overwrite,
+            progress=terminal.progress,
+            skip=terminal.skip,
+        )
+        terminal.clear()
+        groups = "1 group" if len(found.groups) == 1 else f"{len(found.groups)} groups"
+        print(f"Found {groups}. Wrote masks, overlays and a contact sheet to {output}.")

@@ -1,9 +1,9 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing output.")]
 Resume = Annotated[bool, Option("--resume", help="Keep the masks that exist; write the rest.")]
@@ -19,4 +19,12 @@ Classes = Annotated[
 ]
 Weights = Annotated[
     Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
+]
+Images = Annotated[Path, Argument(metavar="IMAGES", help="An image, or a folder searched recursively.")]
+Features = Annotated[
+    Literal["deep", "dct"] | None, Option(help="dct is weaker but needs no download.", show_default="deep")
+]
+Detail = Annotated[
+    Literal["auto", "coarse", "fine", "finest"] | None,
+    Option(help="Finer sees smaller things, and takes longer.", show_default="auto"),
 ]

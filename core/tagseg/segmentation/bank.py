@@ -13,10 +13,17 @@ from tagseg.errors import TagSegError
 from tagseg.features.encoder import IDENTITIES, feature_width
 from tagseg.features.tiling import Zoom
 from tagseg.files import replacing
+from tagseg.segmentation.origins import Origin
 from tagseg.segmentation.settings import Settings
 
 _ARCHIVE = Archive("filter bank", version=1)
-_ARRAYS = {"filters": np.float32, "filter_classes": np.int32, "readout": np.float32, "bias": np.float32}
+_ARRAYS = {
+    "filters": np.float32,
+    "filter_classes": np.int32,
+    "readout": np.float32,
+    "bias": np.float32,
+    "shares": np.float32,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,9 @@ class Bank:
     bias: Floats
     familiar: float
     """A picture whose patches get weaker answers than this is unlike anything in training."""
+    shares: Floats
+    """Each filter's weight: the share of its class that it stood for in training."""
+    origins: tuple[Origin, ...]
 
     @property
     def filter_count(self) -> int:
@@ -48,6 +58,7 @@ class Bank:
             "settings": asdict(self.settings),
             "zoom": self.zoom,
             "familiar": self.familiar,
+            "origins": self.origins,
         }
         arrays: Arrays = {name: np.asarray(getattr(self, name), kind) for name, kind in _ARRAYS.items()}
         return _ARCHIVE.write(self.classes, header, arrays)
@@ -67,12 +78,20 @@ def _checked(classes: tuple[LabelClass, ...], header: dict[str, Any], stored: Ar
     if header["encoder"] != IDENTITIES[settings.features]:
         raise TagSegError(f"needs an encoder that this TagSeg doesn't have ({header['encoder']}).")
     arrays: Arrays = {name: stored[name].astype(kind, casting="same_kind") for name, kind in _ARRAYS.items()}
-    bank = Bank(classes, settings, header["zoom"], familiar=float(header["familiar"]), **arrays)
+    origins = tuple(
+        Origin(str(image), None if index is None else int(index), float(row), float(column))
+        for image, index, row, column in header["origins"]
+    )
+    bank = Bank(
+        classes, settings, header["zoom"], familiar=float(header["familiar"]), origins=origins, **arrays
+    )
     count, width = bank.filter_count, feature_width(settings.features, plain=settings.method == "paper")
-    shapes = [(count, width), (count,), (count, len(classes)), (len(classes),)]
+    shapes = [(count, width), (count,), (count, len(classes)), (len(classes),), (count,)]
     if not (
         [array.shape for array in arrays.values()] == shapes
         and 0 <= bank.filter_classes.min() <= bank.filter_classes.max() < len(classes)
+        and len(origins) == count
+        and all(0 <= each.row <= 1 and 0 <= each.column <= 1 for each in origins)
         and np.isfinite(bank.familiar)
         and bank.zoom in get_args(Zoom)
     ):

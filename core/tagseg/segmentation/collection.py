@@ -10,6 +10,7 @@ import numpy as np
 from tagseg.arrays import Flags, Floats, Indices, unit
 from tagseg.features import Encoder
 from tagseg.segmentation.examples import Example
+from tagseg.segmentation.origins import places_of
 from tagseg.segmentation.paint import Paint, paint_of
 from tagseg.segmentation.regions import Regions, group_means, regions_of
 
@@ -40,6 +41,7 @@ class PaintedPatches:
     """(patches, classes), each row summing to 1."""
     weights: Floats
     regions: Indices
+    places: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,8 @@ class Collection:
     vectors: Floats
     codes: Floats
     """The vectors along their leading principal axes: quicker to compare, and less noisy."""
+    places: Floats
+    """(regions, 2): the row and column of the most typical patch, as shares of the picture."""
     areas: Floats
     salience: Floats
     landmarks: Flags
@@ -80,7 +84,7 @@ def collect(summaries: Sequence[Summary], ids: Sequence[int]) -> Collection:
     centre, axes = _principal_axes(directions)
 
     cover = np.zeros((len(vectors), len(ids)), np.float32)
-    samples = [(vectors[:0], cover[:0], cover[:0, 0], np.zeros(0, np.intp))]
+    samples = [(vectors[:0], cover[:0], cover[:0, 0], np.zeros(0, np.intp), np.zeros((0, 2)))]
     stride = sum(len(summary.paint.sample) for summary in summaries if summary.paint) // _MOST_PAINTED + 1
     for summary, span in zip(summaries, spans, strict=True):
         if paint := summary.paint:
@@ -94,15 +98,19 @@ def collect(summaries: Sequence[Summary], ids: Sequence[int]) -> Collection:
                     shares[sample],
                     stride * paint.weights[kept],
                     span.start + members[sample],
+                    places_of(sample, summary.regions.members.shape),
                 )
             )
-    patches, shares, weights, owners = (np.concatenate(column) for column in zip(*samples, strict=True))
+    patches, shares, weights, owners, places = (
+        np.concatenate(column) for column in zip(*samples, strict=True)
+    )
 
     shares **= 2  # a patch on a boundary leans to its larger part
 
     return Collection(
         vectors=vectors,
         codes=directions @ axes - centre @ axes,
+        places=np.concatenate([places_of(each.typical, each.members.shape) for each in regions]),
         areas=np.concatenate([each.areas for each in regions]),
         salience=np.concatenate([each.salience for each in regions]),
         landmarks=np.concatenate([each.landmarks for each in regions]),
@@ -118,6 +126,7 @@ def collect(summaries: Sequence[Summary], ids: Sequence[int]) -> Collection:
             shares / shares.sum(axis=1, keepdims=True),
             weights,
             owners,
+            places,
         ),
     )
 

@@ -37,6 +37,13 @@ class Example:
     labels: PixelLabels | None = None
     slice: int | None = None
     """Along a volume's slice axis; the tags and labels are then that slice's. None is the whole image."""
+    rulings: frozenset[Ruling] = frozenset()
+
+    @property
+    def present(self) -> frozenset[int]:
+        """Its tags and, if it has any, the classes that its prototypes were moved to."""
+        moved = {each.class_id for each in self.rulings if each.class_id and each.slice == self.slice}
+        return self.tags and self.tags | moved
 
     @property
     def source(self) -> Source:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagseg.arrays import Floats, Indices, unit
+from tagseg.arrays import Flags, Floats, Indices, unit
 from tagseg.progress import Progress
 from tagseg.segmentation.collection import Collection
+from tagseg.segmentation.settings import Settings
 from tagseg.segmentation.tags import NEVER
-from tagseg.solvers import Solver
 from tagseg.solvers.hierarchy import select_in_stages
 from tagseg.solvers.softmax import fit_softmax
 
@@ -26,6 +26,7 @@ class Samples:
     targets: Floats
     weights: Floats
     images: Indices
+    places: Floats
 
 
 def weighted_samples(collection: Collection, labels: Floats) -> Samples:
@@ -43,27 +44,39 @@ def weighted_samples(collection: Collection, labels: Floats) -> Samples:
         targets,
         weights,
         np.concatenate([collection.images, collection.images[painted.regions]]),
+        np.vstack([collection.places, painted.places]),
     )
 
 
-def select_filters(samples: Samples, solver: Solver, progress: Progress) -> Indices:
+def select_filters(samples: Samples, barred: Flags, settings: Settings, progress: Progress) -> Indices:
     """Which samples are prototypes, class by class. A larger class pays less for each."""
     leaders = samples.targets.argmax(axis=1)
     classes = np.unique(leaders)
     sizes = np.sqrt(samples.weights @ samples.targets)
-    chosen = []
+    chosen = [np.zeros(0, np.intp)]
     for done, label in enumerate(classes):
         progress("Selecting filters", done, len(classes))
-        members = np.flatnonzero((leaders == label) & (samples.weights > 1e-3))
+        members = np.flatnonzero((leaders == label) & (samples.weights > 1e-3) & ~barred)
         members = members[:: len(members) // _MOST_CANDIDATES + 1]
         if len(members):
             weights = samples.weights[members] * samples.targets[members, label]
-            penalty = _PENALTY * sizes.sum() / sizes[label]
+            penalty = _PENALTY * settings.penalty_factor * sizes.sum() / sizes[label]
             found = select_in_stages(
-                unit(samples.codes[members]), penalty, weights=weights / weights.sum(), solver=solver
+                unit(samples.codes[members]), penalty, weights=weights / weights.sum(), solver=settings.solver
             )
             chosen.append(members[np.unique(found)])
     return np.concatenate(chosen)
+
+
+def shares_of(samples: Samples, chosen: Indices) -> Floats:
+    """How much of its class each of the `chosen` samples stands for."""
+    leaders, shares = samples.targets.argmax(axis=1), np.zeros(len(chosen), np.float32)
+    for label in np.unique(leaders[chosen]):
+        own, members = leaders[chosen] == label, leaders == label
+        nearest = (samples.codes[members] @ unit(samples.codes[chosen[own]]).T).argmax(axis=1)
+        held = np.bincount(nearest, samples.weights[members], np.count_nonzero(own))
+        shares[own] = held / max(held.sum(), 1e-9)
+    return shares
 
 
 def fit_readout(samples: Samples, filters: Floats) -> tuple[Floats, Floats]:

@@ -78,7 +78,7 @@ def predict(
         if tuple(grid.shape) != rgb.shape[:2]:
             return predict(bank, example, weights=weights, progress=progress)
     painted = example.labels.load() if example.labels else None
-    scores = score_patches(bank, grid, example.tags, painted)
+    scores = score_patches(bank, grid, example.present, painted)
     if bank.settings.method == "paper":
         mask, chances = _by_patch(scores, rgb.shape), softmax(scores.logits).max(axis=2)
     else:
@@ -146,7 +146,9 @@ def uncertainty(bank: Bank, example: Example, *, weights: Path | None = None) ->
 
     example = _flat(example)
     grid = bank.settings.encoder(bank.zoom, weights, silent).grid(example.source)
-    return _doubt(score_patches(bank, grid, example.tags, example.labels.load() if example.labels else None))
+    return _doubt(
+        score_patches(bank, grid, example.present, example.labels.load() if example.labels else None)
+    )
 
 
 def _flat(example: Example) -> Example:

@@ -13,7 +13,7 @@ from tagseg.segmentation.salience import salience
 from tagseg.solvers.hierarchy import select_in_stages
 from tagseg.solvers.prototypes import select_prototypes
 
-_RECIPE = 1
+_RECIPE = 2
 _PENALTY = 0.0008  # per patch
 _BLOCK = 36
 _MERGE_PENALTY = 0.3
@@ -36,6 +36,8 @@ class Regions:
     """The few regions that stand for this image when others are compared with it."""
     shape: Indices
     """The picture's height and width."""
+    typical: Indices
+    """Each region's patch that is most like its mean."""
 
 
 def regions_of(source: Source, encoder: Encoder) -> Regions:
@@ -61,7 +63,13 @@ def find_regions(grid: Grid) -> Regions:
         _kinship(grid.colours / scale, members),
         landmarks,
         grid.shape,
+        _most_typical(grid.patches, vectors, members.ravel()),
     )
+
+
+def _most_typical(patches: Floats, means: Floats, members: Indices) -> Indices:
+    order = np.lexsort((-np.einsum("ij,ij->i", patches, means[members]), members))
+    return order[np.searchsorted(members[order], np.arange(len(means)))]
 
 
 def group_means(values: Floats, groups: Indices, weights: Floats | None = None) -> Floats:

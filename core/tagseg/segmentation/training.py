@@ -8,15 +8,17 @@ from typing import TypeVar
 
 import numpy as np
 
-from tagseg.arrays import unit
+from tagseg.arrays import Floats, Indices, unit
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import Encoder
 from tagseg.features.tiling import Zoom
+from tagseg.images import fingerprint
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
+from tagseg.segmentation.origins import Origin
 from tagseg.segmentation.settings import Settings
 from tagseg.segmentation.volumes import sampled, spread
 
@@ -27,6 +29,7 @@ MOST_EXAMPLES = 1500
 _ENOUGH_EXAMPLES = 250
 _TAG_OR_PAINT = "Tag a few images with the classes that they show, or paint a stroke on each class."
 _NOTHING_LEFT = f"No readable image has a class's tag or stroke. {_TAG_OR_PAINT}"
+_ALL_DELETED = "Every filter has been deleted. Undo that, or restore the filters."
 
 
 class TooFewLabels(TagSegError):
@@ -102,11 +105,12 @@ def _worth_reading(examples: Sequence[Example]) -> list[Example]:
     room = (
         _ENOUGH_EXAMPLES - len(painted) - len(tagged) if any(not example.tags for example in painted) else 0
     )
-    return (
+    chosen = (
         painted
         + tagged
         + spread([example for example in examples if not (example.tags or example.labels)], room)
     )
+    return chosen + [example for example in examples if example.rulings and example not in chosen]
 
 
 @dataclass
@@ -123,7 +127,7 @@ class _Training:
         return [label.id for label in self.classes]
 
     def by_default(self, zoom: Zoom) -> Bank:
-        from tagseg.segmentation import filters
+        from tagseg.segmentation import filters, rulings
         from tagseg.segmentation.collection import collect, summarise
         from tagseg.segmentation.detail import needs_fine_detail
         from tagseg.segmentation.labelling import label_regions
@@ -132,28 +136,60 @@ class _Training:
         collection = collect(summaries, self.ids)
         if not (collection.tags[:, 1:].any() or collection.cover[:, 1:].any()):
             raise TooFewLabels(_NOTHING_LEFT)
+        verdicts = rulings.find_verdicts(self.examples, summaries, self.ids, collection)
+        collection, verdicts = rulings.paint_moves(collection, verdicts)
         labels = label_regions(collection, self.progress)
         may_zoom = (self.settings.detail, zoom) == ("auto", "coarse")
         if may_zoom and needs_fine_detail(summaries, self.ids, collection, labels):
             return self.by_default("fine")
-        samples = filters.weighted_samples(collection, labels)
-        chosen = filters.select_filters(samples, self.settings.solver, self.progress)
+        samples, barred, pinned = rulings.obey(
+            filters.weighted_samples(collection, labels), verdicts, len(labels)
+        )
+        chosen = filters.select_filters(samples, barred, self.settings, self.progress)
+        chosen = np.concatenate([chosen, np.setdiff1d(pinned, chosen)])
+        if not len(chosen):
+            raise TooFewLabels(_ALL_DELETED)
         prototypes, owners = unit(samples.vectors[chosen]), samples.targets[chosen].argmax(axis=1)
         readout, bias = filters.fit_readout(samples, prototypes)
         familiar = filters.familiarity(collection, prototypes, samples.images[chosen])
-        return Bank(self.classes, self.settings, zoom, prototypes, owners, readout, bias, familiar)
+        shares = filters.shares_of(samples, chosen)
+        origins = self._origins(samples.images[chosen], samples.places[chosen])
+        return Bank(
+            self.classes, self.settings, zoom, prototypes, owners, readout, bias, familiar, shares, origins
+        )
 
     def as_published(self) -> Bank:
         from tagseg.segmentation.paper import paper_filters, survivors_of
 
         zoom = self.settings.first_zoom
-        survivors = self._read(partial(survivors_of, settings=self.settings), zoom)
-        if not any(class_id in image for image in survivors for class_id in self.ids[1:]):
+        survivors = self._read(partial(survivors_of, settings=self.settings, ids=self.ids), zoom)
+        if not any(image.classes.any() for image in survivors):
             raise TooFewLabels(_NOTHING_LEFT)
-        prototypes, owners = paper_filters(survivors, self.ids, self.settings, self.progress)
+        found, images = paper_filters(survivors, self.settings, self.progress)
+        if not len(images):
+            raise TooFewLabels(_ALL_DELETED)
+        owners = found.classes
+        shares = found.counts / np.bincount(owners, found.counts)[owners]
         identity = np.eye(len(self.classes), dtype=np.float32)
         return Bank(
-            self.classes, self.settings, zoom, prototypes, owners, identity[owners], 0 * identity[0], -1.0
+            self.classes,
+            self.settings,
+            zoom,
+            found.vectors,
+            owners,
+            identity[owners],
+            0 * identity[0],
+            -1.0,
+            shares,
+            self._origins(images, found.places),
+        )
+
+    def _origins(self, images: Indices, places: Floats) -> tuple[Origin, ...]:
+        sources = [self.examples[image] for image in images]
+        prints = {path: fingerprint(path) for path in {each.path for each in sources}}
+        return tuple(
+            Origin(prints[each.path], each.slice, *place)
+            for each, place in zip(sources, places.tolist(), strict=True)
         )
 
     def _read(self, summarise: Callable[[Example, Encoder], T], zoom: Zoom) -> list[T]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import Skip, TagSegError, ignore, stop
@@ -170,12 +172,15 @@ def _from_bank(
         return
     snapshot = sources.snapshot
     bank, _ = current_bank(root, snapshot, weights=weights, progress=progress, skip=ignore)
+    # An imported bank outlives a deleted class, which then counts as background, as it does on screen.
+    known = np.zeros(UNLABELLED + 1, np.uint16)
+    known[list(snapshot.classes)] = list(snapshot.classes)
     flat = [example(root, snapshot, name) for name in names if sources.kinds.get(name) != "volume"]
     for each, prediction in predict_many(bank, flat, weights=weights, skip=skip):
-        yield relative_name(each.path, root), prediction.mask
+        yield relative_name(each.path, root), known[prediction.mask]
     for name in names:
         if sources.kinds.get(name) == "volume":
             try:
-                yield name, volume_mask(bank, root, snapshot, name, weights=weights, progress=progress)
+                yield name, known[volume_mask(bank, root, snapshot, name, weights=weights, progress=progress)]
             except TagSegError as error:
                 skip(root / name, error)

@@ -18,6 +18,7 @@ from tagseg.project import Project, Snapshot, StoredModel, TiledLabels, edits, r
 from tagseg.segmentation import Bank, Settings, predict_many, train_bank
 from tagseg.segmentation.examples import Example, PixelLabels
 from tagseg.tumor.interpolation import labelled_slices
+from tagseg.workflows.sources import has_imported_bank
 
 _SLICES_TAUGHT = 16
 """Of each volume's pixel labels. Neighbouring slices say much the same."""
@@ -44,13 +45,13 @@ def example(root: Path, snapshot: Snapshot, name: str, index: int | None = None)
     path, annotation = root / name, snapshot.annotation(name)
     tags, labels = annotation.tags_at(index), annotation.pixel_labels
     if not labels or annotation.source == "tumor":
-        return Example(path, tags, slice=index)
+        return Example(path, tags, slice=index, rulings=annotation.rulings)
     if annotation.accepted and index is not None:
         tags = frozenset()
     elif annotation.accepted:
         tags = annotation.accepted.classes - {BACKGROUND.id} or annotation.accepted.classes
     pixels = PixelLabels(f"{labels.digest} {index}", partial(_load_labels, path, labels, index))
-    return Example(path, tags, pixels, slice=index)
+    return Example(path, tags, pixels, slice=index, rulings=annotation.rulings)
 
 
 def volume_mask(
@@ -112,7 +113,9 @@ def current_bank(
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> tuple[Bank, StoredModel]:
-    """The stored bank if nothing has changed since it was trained, else a new one, ready to store."""
+    """The stored bank if it came from a file or nothing has changed since, else a new one, ready to store."""
+    if snapshot.bank and has_imported_bank(snapshot):
+        return Bank.load(snapshot.bank.data), snapshot.bank
     lesson = _lesson(root, snapshot)
     if snapshot.bank and snapshot.bank.lesson == lesson:
         with suppress(TagSegError):  # it can be made again
@@ -134,10 +137,11 @@ def _examples(root: Path, snapshot: Snapshot, name: str) -> list[Example]:
     if not is_volume(path):
         return [example(root, snapshot, name)]
     whole = [Example(path, annotation.tags)] if annotation.tags else []
-    if not (labels or annotation.slice_tags):
+    if not (labels or annotation.slice_tags or annotation.rulings):
         return whole
     shape, axis = _grid(path)
-    indices = {index for index in annotation.slice_tags if index < shape[axis or 0]}
+    ruled = (each.slice for each in annotation.rulings if each.slice is not None)
+    indices = {index for index in (*annotation.slice_tags, *ruled) if index < shape[axis or 0]}
     if labels and labels.shape == shape:
         painted = labelled_slices(_unpacked(labels), axis or 0)
         indices.update(painted[:: -(-len(painted) // _SLICES_TAUGHT)])
@@ -149,10 +153,13 @@ def _lesson(root: Path, snapshot: Snapshot) -> str:
     said = []
     for name, each in sorted(snapshot.images.items()):
         labels = None if each.source == "tumor" else each.pixel_labels
-        if labels or each.all_tags:
+        if labels or each.all_tags or each.rulings:
             slices = sorted((index, sorted(tags)) for index, tags in each.slice_tags.items())
+            rulings = sorted(map(repr, each.rulings))
             with suppress(TagSegError):
-                said.append((fingerprint(root / name), sorted(each.tags), slices, labels and labels.digest))
+                said.append(
+                    (fingerprint(root / name), sorted(each.tags), slices, labels and labels.digest, rulings)
+                )
     return hashlib.sha256(ascii((snapshot.settings, snapshot.classes, said)).encode()).hexdigest()
 
 

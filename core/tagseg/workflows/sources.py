@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from PIL import Image
 
+from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import TagSegError
 from tagseg.images import is_volume
-from tagseg.project import Snapshot, Source
+from tagseg.project import Snapshot, Source, StoredModel
+from tagseg.segmentation import Bank
 
 Kind = Literal["photo", "slice", "volume"]
 """A slice is a single medical image, or a grey picture of more than 8 bits."""
@@ -23,6 +26,19 @@ def kinds_of(root: Path, names: Iterable[str]) -> dict[str, Kind]:
     return {name: _kind(root / name) for name in names}
 
 
+def has_imported_bank(snapshot: Snapshot) -> bool:
+    return bool(snapshot.bank and not snapshot.bank.lesson)
+
+
+def as_imported(bank: Bank, snapshot: Snapshot) -> StoredModel:
+    """A bank from a file, with the ids of the project's classes of the same names."""
+    known = {class_key(label.name): label for label in (BACKGROUND, *snapshot.classes.values())}
+    classes = (BACKGROUND, *(known[class_key(label.name)] for label in bank.classes[1:]))
+    if len(set(classes)) < len(classes):
+        raise TagSegError("Two of this bank's classes have the same name. Train or export it again.")
+    return StoredModel(replace(bank, classes=classes).to_bytes(), lesson="")
+
+
 class Sources:
     """An image that has no choice of its own follows the work done on others of its kind."""
 
@@ -32,6 +48,8 @@ class Sources:
         outlined: set[Kind] = {"volume"}
         if snapshot.tumor_model or not snapshot.classes:
             outlined.add("slice")
+        if has_imported_bank(snapshot):  # imported to be used on these images
+            outlined.clear()
         for name in snapshot.images.keys() & kinds.keys():
             each = snapshot.images[name]
             if each.all_tags or (each.pixel_labels and each.source != "tumor"):
@@ -39,7 +57,7 @@ class Sources:
             if each.source == "tumor":
                 outlined.add(kinds[name])
         self._outlined = outlined - taught
-        self._taught = bool(taught)
+        self._taught = bool(taught) or has_imported_bank(snapshot)
 
     def of(self, name: str) -> Source:
         usual: Source = "tumor" if self.kinds.get(name) in self._outlined else "bank"

@@ -10,7 +10,7 @@ from tagseg.features import FeatureKind
 from tagseg.progress import Progress, silent
 from tagseg.project import DEFAULT_NAME, SUFFIX, read_project
 from tagseg.segmentation import Bank, Settings, missing_supervision, train_bank
-from tagseg.segmentation.settings import Detail, Kernel, Method
+from tagseg.segmentation.settings import Detail, Kernel, Method, Step
 from tagseg.solvers import Solver
 from tagseg.workflows.inputs import check_archive_output, read_examples
 from tagseg.workflows.projects import train_project
@@ -26,6 +26,7 @@ class Choices(TypedDict, total=False):
     kernel: Kernel
     solver: Solver
     detail: Detail
+    more_filters: Step
 
 
 def train(

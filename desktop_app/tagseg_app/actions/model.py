@@ -6,6 +6,7 @@ from tagseg.project import Source
 from tagseg.segmentation.settings import Detail
 from tagseg.tumor import TumorMethod
 from tagseg_app.actions.command import Command, Menus
+from tagseg_app.panels.bank_files import export_sheet, import_bank
 
 
 def _setting(field: str, value: str, title: str) -> Command:
@@ -13,7 +14,8 @@ def _setting(field: str, value: str, title: str) -> Command:
         f"{field}.{value}",
         title,
         lambda w: w.work.configure(**{field: value}),
-        checked=lambda work: getattr(work.document.snapshot.settings, field) == value,
+        enabled=lambda work: not work.learner.is_from_file,
+        checked=lambda work: getattr(work.learner.settings, field) == value,
     )
 
 
@@ -40,6 +42,24 @@ def _tumor_method(method: TumorMethod, title: str) -> Command:
 
 # fmt: off
 MENUS: Menus = {
+    "&Model": [[
+        Command("show_filters", "Show the filters", lambda w: w.work.inspector.reveal("Filters"),
+                tip="See, delete and move the prototypes that the masks are made from."),
+        Command("discover", "Discover groups", lambda w: w.work.inspector.reveal("Discover"),
+                tip="Find groups of like patches with no tags, and name them."),
+    ]],
+    "&Model > Filter bank": [
+        [
+            Command("bank.learn", "Learn from tags and strokes", lambda w: w.work.learner.use_bank(None),
+                    checked=lambda work: not work.learner.is_from_file,
+                    tip="Train on this project after every edit."),
+            Command("bank.file", "Import from a file…", lambda w: import_bank(w.work),
+                    checked=lambda work: work.learner.is_from_file,
+                    tip="Apply a bank to this folder as it is. It needs no tags."),
+        ],
+        [Command("bank.sheet", "Export a contact sheet…", lambda w: export_sheet(w.work),
+                 enabled=lambda work: work.learner.bank, tip="Save every filter's crop in one PNG.")],
+    ],
     "&Model > Masks come from": [[
         _source("bank", "The filter bank, for the selected images", "Filter bank"),
         _source("tumor", "The tumor model, for the selected images", "Tumor model"),

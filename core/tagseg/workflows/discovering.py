@@ -1,0 +1,137 @@
+"""What is in these untagged images? Groups of patches as files, or as a project's strokes."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tagseg.arrays import UNLABELLED, Flags, Labels
+from tagseg.classes import BACKGROUND, class_key
+from tagseg.errors import Skip, TagSegError, stop
+from tagseg.features import FeatureKind
+from tagseg.formats import MaskFolder, check_output
+from tagseg.formats.names import folded
+from tagseg.images import overlay, read_geometry, read_rgb, relative_name
+from tagseg.progress import Progress, silent
+from tagseg.project import Edit, Snapshot, edits
+from tagseg.segmentation import Bank, Example, Settings, predict_many, predict_masks
+from tagseg.segmentation.discovery import Discovery, Group, find_groups
+from tagseg.segmentation.settings import Detail, Step
+from tagseg.workflows.contact_sheets import check_illustration, group_sheet, save_illustration
+from tagseg.workflows.inputs import named_images
+
+_SHEET = "contact-sheet.png"
+_OVERLAY_SIDE = 2048
+_MOST_PAINTED = 8
+_SURE = 0.7
+
+
+def discover(
+    images: str | Path,
+    output: str | Path | None = None,
+    *,
+    features: FeatureKind = "deep",
+    detail: Detail = "auto",
+    more_groups: Step = 0,
+    weights: str | Path | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    skip: Skip = stop,
+) -> Discovery:
+    """Find groups of like patches in an image or a folder.
+
+    The folder `output`, if one is given, gets their masks, overlays and a contact sheet.
+    """
+    sources, weights = named_images(Path(images)), Path(weights) if weights else None
+    settings = Settings(features=features, detail=detail, more_filters=more_groups)
+    overlays = _plan(Path(output), sources, overwrite) if output else {}
+    names = {path: name for name, path in sources.items()}
+    examples = [Example(path) for path in names]
+    found = find_groups(examples, settings, weights=weights, progress=progress, skip=skip)
+    if output:
+        folder = MaskFolder(Path(output), sources, found.bank.classes, overwrite=overwrite)
+        save_illustration(group_sheet(found, progress), Path(output) / _SHEET)
+        for each, mask in predict_masks(found.bank, examples, weights=weights, progress=progress, skip=skip):
+            try:
+                folder.write(names[each.path], mask)
+                save_illustration(_overlay(each.path, mask, found.bank), overlays[names[each.path]])
+            except TagSegError as error:
+                skip(each.path, error)
+    return found
+
+
+def name_group(
+    root: Path,
+    snapshot: Snapshot,
+    found: Discovery,
+    group: Group,
+    name: str,
+    *,
+    weights: Path | None = None,
+    progress: Progress = silent,
+) -> Edit:
+    """Paint the sure parts of `group` as the class `name`, new or not, in the pictures that show it best.
+
+    The user's own strokes, accepted masks and tumor outlines stay as they are.
+    """
+    add_class = partial(edits.ensure_classes, names=[name])
+    classes = (BACKGROUND, *add_class(snapshot).applied_to(snapshot).classes.values())
+    class_id = next(label.id for label in classes if class_key(label.name) == class_key(name))
+    pictures = [
+        each
+        for each in group.pictures
+        for said in [snapshot.annotation(relative_name(each.path, root))]
+        if not said.accepted and said.source != "tumor"
+    ]
+    steps: list[Callable[[Snapshot], Edit]] = [add_class]
+    for each, seen in predict_many(found.bank, pictures[:_MOST_PAINTED], weights=weights, progress=progress):
+        where = (seen.mask == group.label.id) & (seen.confidence > _SURE)
+        steps.append(partial(_paint, root=root, example=each, where=where, class_id=class_id))
+    edit = edits.together(snapshot, "name group", *steps)
+    if not edit.images:
+        raise TagSegError("All that is sure of this group is labelled already, so nothing was painted.")
+    return edit
+
+
+def _paint(snapshot: Snapshot, root: Path, example: Example, where: Flags, class_id: int) -> Edit:
+    name = relative_name(example.path, root)
+    if example.slice is not None and (geometry := read_geometry(example.path)):
+        plane, where = where, np.zeros(geometry.shape, bool)
+        geometry.slices(where)[example.slice] = plane
+    if strokes := snapshot.annotation(name).strokes:
+        if strokes.shape != where.shape:  # made before the file was resized, and painting would drop them
+            return Edit("paint")
+        where = where & (strokes.to_array() == UNLABELLED)
+    return edits.paint(snapshot, name, where.shape, (0,) * where.ndim, where, class_id)
+
+
+def _plan(output: Path, sources: dict[str, Path], overwrite: bool) -> dict[str, Path]:
+    """Where the overlays go. Whatever would stop the writing is found before the work."""
+    check_output(output / _SHEET, overwrite=overwrite)
+    masks = MaskFolder(output, sources, (), overwrite=overwrite).paths
+    overlays = {
+        name: (output / "overlays" / mask.relative_to(output)).with_name(
+            mask.name.removesuffix(".png") + ".png"
+        )
+        for name, mask in masks.items()
+    }
+    taken = {folded(str(mask)): name for name, mask in masks.items()}
+    for path in (output / _SHEET, *overlays.values()):
+        if name := taken.get(folded(str(path))):
+            raise TagSegError(f"{sources[name]}: its mask would collide with {path}. Rename it.")
+        check_illustration(path)
+        check_output(path, overwrite=overwrite)
+    return overlays
+
+
+def _overlay(path: Path, mask: Labels, bank: Bank) -> Image.Image:
+    """Of a picture, or of a volume's middle slice."""
+    example = Example(path)
+    if geometry := read_geometry(path):
+        middle = geometry.slice_count // 2
+        example, mask = Example(path, slice=middle), geometry.slices(mask)[middle]
+    picture = Image.fromarray(overlay(read_rgb(example.source), mask, bank.classes))
+    picture.thumbnail((_OVERLAY_SIDE, _OVERLAY_SIDE))
+    return picture

@@ -1,0 +1,61 @@
+"""A filter bank in from a file, and out as a contact sheet."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFileDialog
+
+from tagseg.segmentation import Bank
+from tagseg.segmentation.volumes import spread
+from tagseg.workflows.contact_sheets import bank_sheet, save_illustration
+from tagseg.workflows.inspection import locate
+from tagseg_app.dialogs import choose_new_file
+from tagseg_app.document import Document
+from tagseg_app.jobs import Lane, Task
+from tagseg_app.learner import Learner
+from tagseg_app.transfers import count
+
+if TYPE_CHECKING:
+    from tagseg_app.workspace import Workspace
+
+_MOST_SEARCHED = 2000
+"""For an imported bank's images, which are most likely not here at all."""
+
+
+def search_order(document: Document, learner: Learner) -> Callable[[], list[Path]]:
+    """Lists, on any thread, where the filters' images may be: labelled ones first."""
+    root, names, labelled = document.root, document.names, document.snapshot.images
+    if learner.is_from_file:
+        names = spread(names, _MOST_SEARCHED)
+    return lambda: [root / name for name in sorted(names, key=lambda name: name not in labelled)]
+
+
+def import_bank(work: "Workspace") -> None:
+    def adopt(bank: Bank) -> None:
+        if work.learner.use_bank(bank):
+            work.transfers.report(
+                f"Masks now come from the {count(bank.filter_count, 'filter')} of {Path(file).name}. "
+                "To train on this project instead, choose Model > Filter bank > Learn from tags and strokes."
+            )
+
+    start, kinds = str(work.document.root.parent), "Filter banks (*.npz);;All files (*)"
+    if file := QFileDialog.getOpenFileName(work, "Import a filter bank", start, kinds)[0]:
+        work.document.jobs.start(
+            Lane.IMPORT, lambda _: Bank.load(file), adopt, work.transfers.fail, title="Importing"
+        )
+
+
+def export_sheet(work: "Workspace") -> None:
+    document, bank, weights = work.document, work.learner.bank, work.learner.weights
+    paths, classes = search_order(document, work.learner), document.snapshot.classes
+    suggestion = document.root.parent / f"{document.root.name}-filters.png"
+    if not (bank and (path := choose_new_file(work, "Export a contact sheet", suggestion, "PNG (*.png)"))):
+        return
+
+    def draw(task: Task) -> str:
+        where = locate(bank, paths(), weights=weights, progress=task.progress)
+        save_illustration(bank_sheet(bank, where, classes, task.progress), path)
+        return f"Saved the contact sheet as {path}."
+
+    document.jobs.start(Lane.EXPORT, draw, work.transfers.report, work.transfers.fail, title="Exporting")
