@@ -35,7 +35,7 @@ class Loader(QObject):
         """An image that is not at hand is signalled when it has been read."""
         subject = self.at_hand(name or "")
         self._wanted, self._ahead = None if subject else name, list(neighbours)
-        if self._reading not in map(self._document.content_key, (name or "", *neighbours)):
+        if self._reading not in [self._document.content_key(each) for each in (name or "", *neighbours)]:
             self._jobs.cancel(Lane.PICTURE)
         if subject:
             self._go_on()
