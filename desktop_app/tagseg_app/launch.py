@@ -14,6 +14,14 @@ _COLLECT_MS = 1000
 def launch(path: Path | None, *, notice: str | None = None) -> int:
     """Run the window on a folder or project until it closes. Raises `TagSegError` if it cannot start."""
     check_system()
+    with ExitStack() as restore:
+        # Left alone, Python's collector may free a Qt object on a worker thread, which crashes.
+        gc.disable()
+        restore.callback(gc.enable)
+        return _run(path, notice, restore)
+
+
+def _run(path: Path | None, notice: str | None, restore: ExitStack) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
@@ -21,14 +29,15 @@ def launch(path: Path | None, *, notice: str | None = None) -> int:
     from tagseg_app.theme import apply_theme
     from tagseg_app.window import Window
 
+    gc.freeze()  # modules are never garbage, and walking them would stall the window
+    restore.callback(gc.unfreeze)
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(["TagSeg"])
     apply_theme(app)
-    # Left alone, Python's collector may free a Qt object on a worker thread, which crashes.
-    gc.disable()
     collector = QTimer(interval=_COLLECT_MS)
     collector.timeout.connect(_collect)
     collector.start()
+    restore.callback(collector.stop)
     window = Window()
     if path is not None:
         window.open(path)
@@ -36,14 +45,11 @@ def launch(path: Path | None, *, notice: str | None = None) -> int:
     if notice:
         window.banners.post("notice", notice, alarm=False)
 
-    with ExitStack() as restore:
-        restore.callback(gc.enable)
-        restore.callback(collector.stop)
-        restore.callback(setattr, sys, "excepthook", sys.excepthook)
-        sys.excepthook = lambda kind, error, trace: window.banners.post("fault", str(unexpected(error)))
-        interrupt = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
-        restore.callback(signal.signal, signal.SIGINT, interrupt)
-        return app.exec()
+    restore.callback(setattr, sys, "excepthook", sys.excepthook)
+    sys.excepthook = lambda kind, error, trace: window.banners.post("fault", str(unexpected(error)))
+    interrupt = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    restore.callback(signal.signal, signal.SIGINT, interrupt)
+    return app.exec()
 
 
 def _collect() -> None:

@@ -34,7 +34,7 @@ from tagseg_app.transfers import Transfers
 from tagseg_app.tumor_learner import TumorLearner
 from tagseg_app.tumor_transfers import TumorTransfers
 
-_BEFORE_PICTURE = {Lane.FOLDER, Lane.PICTURE}
+_BEFORE_PICTURE = {Lane.FOLDER, Lane.PICTURE, Lane.OUTLINE}  # the loader borrows the last
 
 
 class Workspace(QWidget):

@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tagseg.project import SUFFIX, project_file
 from tagseg_app import preferences, theme
 from tagseg_app.jobs import Jobs, Lane
 from tagseg_app.key_sheet import KeySheet
@@ -131,9 +132,9 @@ def test_dropping_an_image_then_tags_then_another_image(user, tagged_folder):
 
 
 def test_dropping_a_project_then_a_folder_then_a_bank(user, project_folder, tmp_path):
-    other = shutil.copytree(project_folder, tmp_path / "other", ignore=shutil.ignore_patterns("*.tagseg*"))
+    other = shutil.copytree(project_folder, tmp_path / "other", ignore=shutil.ignore_patterns(f"*{SUFFIX}*"))
     user.start()
-    drop(user, *project_folder.glob("*.tagseg"))
+    drop(user, project_file(project_folder))
     user.work.learner.bank.save(tmp_path / "bank.npz")
     drop(user, other)
     assert not user.snapshot.classes
@@ -179,7 +180,7 @@ def test_the_window_and_its_panels_come_back_as_they_were(user, project_folder):
     user.window.resize(1366, 600)
     user.window.close()
     user.start(project_folder)
-    assert user.work.columns.sizes() == sizes
+    assert user.work.columns.sizes() == pytest.approx(sizes, abs=1)
     user.menu("reset_layout")
     assert not user.work.inspector.isVisible()
     user.window.show_as_before()

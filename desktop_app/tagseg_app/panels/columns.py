@@ -6,15 +6,11 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from tagseg_app import preferences
 
-# The widths of the side panels, by which are open. The stage takes the rest.
-_WIDTHS = {
-    "classes browser": [216, 372],
-    "classes browser inspector": [200, 216, 300],
-    "classes inspector": [190, 280],
-    "classes": [216],
-}
-_STAGE_SHARE = 0.42
-"""Of the width. The other panels give way before the stage has less."""
+# The stage takes the rest. Thumbnails stand in two columns where there is room, and else in one.
+_WIDTHS = {"classes": 208, "browser": 372, "inspector": 288}
+_ONE_COLUMN = 216
+_STAGE_SHARE = 0.45
+"""Of the width. Unless the user drags them wider, the other panels give way before the stage has less."""
 
 
 class Columns(QSplitter):
@@ -76,15 +72,11 @@ class Columns(QSplitter):
         crowded = self.is_open("inspector") and not self._all_fit()
         self._sides["browser"].setVisible(self._wants_browser and not crowded)
         sides = self._open_sides()
-        key = " ".join(sides)
-        widths = preferences.get("layout/widths", dict[str, list[int]]()).get(key)
-        room = self.width() * (1 - _STAGE_SHARE) if widths is None else self.width()
-        widths = widths or _WIDTHS[key]
-        scale = min(1, room / sum(widths))
-        sizes = dict.fromkeys(self._sides, 0) | {
-            side: max(round(width * scale), _narrowest(self._sides[side]))
-            for side, width in zip(sides, widths, strict=True)
-        }
+        widths = preferences.get("layout/widths", dict[str, list[int]]()).get(" ".join(sides))
+        if widths is None or sum(widths) + _narrowest(self._stage) > self.width():
+            roomy = sum(_WIDTHS[side] for side in sides) <= self.width() * (1 - _STAGE_SHARE)
+            widths = [_WIDTHS[side] if roomy or side != "browser" else _ONE_COLUMN for side in sides]
+        sizes = dict.fromkeys(self._sides, 0) | dict(zip(sides, widths, strict=True))
         stage = max(1, self.width() - sum(sizes.values()) - len(sides) * self.handleWidth())
         self.setSizes([sizes["classes"], sizes["browser"], stage, sizes["inspector"]])
         self.rearranged.emit()
