@@ -81,7 +81,7 @@ def test_open_tag_train_correct_accept_export_and_reopen(user, tagged_folder, tm
 def test_the_overlay_lies_on_its_pixels_and_hides_while_s_is_held(user, project_folder, tagged_folder):
     user.start(project_folder)
     inside = np.argwhere(tagged_folder.truth["00.png"] == 1).mean(axis=0).astype(int)
-    user.work.stage.opacity.setValue(100)
+    user.work.stage.display.opacity.setValue(100)
     assert user.color_at(*inside) == QColor(user.snapshot.classes[1].color).getRgb()[:3]
     user.qtbot.keyPress(QApplication.focusWidget(), Qt.Key.Key_S)
     assert user.color_at(*inside) == Image.open(project_folder / "00.png").getpixel(tuple(inside[::-1]))
