@@ -108,7 +108,7 @@ class Learner(QObject):
             added = edits.ensure_classes(
                 project.snapshot, [each.name for each in bank.classes[1:]] if bank else []
             )
-            stored = bank and as_imported(bank, added.applied_to(project.snapshot))
+            stored = as_imported(bank, added.applied_to(project.snapshot)) if bank else None
             project.apply(added)
             project.keep_bank(stored)
             self.stop()

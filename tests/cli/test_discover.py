@@ -64,7 +64,7 @@ def test_one_group_in_a_crowd_is_the_faces(data, weights, tmp_path):
     faces = list(zip(rows, columns, strict=True))
     others = [
         (820, 1170),
-        (760, 1500),
+        (725, 1500),
         (1080, 1680),
         (1050, 800),
         (90, 1300),

@@ -84,7 +84,9 @@ def collect(summaries: Sequence[Summary], ids: Sequence[int]) -> Collection:
     centre, axes = _principal_axes(directions)
 
     cover = np.zeros((len(vectors), len(ids)), np.float32)
-    samples = [(vectors[:0], cover[:0], cover[:0, 0], np.zeros(0, np.intp), np.zeros((0, 2)))]
+    samples: list[tuple[Any, ...]] = [
+        (vectors[:0], cover[:0], cover[:0, 0], np.zeros(0, np.intp), np.zeros((0, 2)))
+    ]
     stride = sum(len(summary.paint.sample) for summary in summaries if summary.paint) // _MOST_PAINTED + 1
     for summary, span in zip(summaries, spans, strict=True):
         if paint := summary.paint:

@@ -67,7 +67,7 @@ def crops(spots: Iterable[Spot], zoom: Zoom, progress: Progress = silent) -> dic
     by_source: dict[Source, list[Spot]] = {}
     for spot in spots:
         by_source.setdefault(spot.example.source, []).append(spot)
-    cut = {}
+    cut: dict[Spot, Rgb] = {}
     for done, (source, own) in enumerate(by_source.items()):
         progress("Cutting crops", done, len(by_source))
         with suppress(TagSegError):
@@ -81,7 +81,7 @@ def response(
 ) -> Floats:
     """Per patch, from 0 for an answer that is ordinary in this picture to 1 for a perfect match."""
     responses = _responses(bank, source, weights, progress)
-    ordinary = np.median(responses)
+    ordinary = float(np.median(responses))
     return np.asarray(np.clip((responses[..., index] - ordinary) / max(1 - ordinary, 1e-3), 0, 1) ** 2)
 
 

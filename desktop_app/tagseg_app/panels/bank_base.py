@@ -25,7 +25,10 @@ class GalleryPanel(QWidget):
         self._lit: Floats | None = None
         self.gallery = Gallery(things.title(), tip, self.jobs)
         self.note = plain_label(role="muted", wrap=True)
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=-3, maximum=3, pageStep=1, tracking=False)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(-3, 3)
+        self.slider.setPageStep(1)
+        self.slider.setTracking(False)
         described(
             self.slider,
             f"Fewer or more {things}",

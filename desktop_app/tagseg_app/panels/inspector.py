@@ -53,4 +53,5 @@ class Inspector(QTabWidget):
             module, name, _ = _TABS[title]
             self._panels[title] = getattr(import_module(f"tagseg_app.panels.{module}"), name)(self._work)
             layout.addWidget(self._panels[title])
+            self._panels[title].show()
         return self._panels[title]
