@@ -22,9 +22,6 @@ from tagseg_app.jobs import Lane, Task
 from tagseg_app.learner import Learner
 from tagseg_app.tumor_learner import TumorLearner
 
-# Not ACCEPT, which stops when the user goes to another image.
-_LANE = Lane.IMPORT
-
 
 @dataclass(frozen=True)
 class _Request:
@@ -50,11 +47,11 @@ class BulkAccept(QObject):
 
     @property
     def task(self) -> Task | None:
-        return self._task if self._task and self._task is self._document.jobs.task(_LANE) else None
+        return self._task if self._task and self._task is self._document.jobs.task(Lane.BULK_ACCEPT) else None
 
     @property
     def can_start(self) -> bool:
-        return bool(self._document.selection) and not self._document.jobs.task(_LANE)
+        return bool(self._document.selection) and not self._document.jobs.task(Lane.BULK_ACCEPT)
 
     def start(self, *, patches: bool) -> None:
         document, learner = self._document, self._learner
@@ -69,12 +66,12 @@ class BulkAccept(QObject):
         )
         self._replaced.clear()
         work, done = partial(_tiled_masks, request), partial(self._apply, request)
-        document.jobs.start(_LANE, work, done, document.refused.emit, title="Accepting masks")
-        self._task = document.jobs.task(_LANE)
+        document.jobs.start(Lane.BULK_ACCEPT, work, done, document.refused.emit, title="Accepting masks")
+        self._task = document.jobs.task(Lane.BULK_ACCEPT)
 
     def cancel(self) -> None:
         if self.task:
-            self._document.jobs.cancel(_LANE)
+            self._document.jobs.cancel(Lane.BULK_ACCEPT)
 
     def _note_replaced(self, names: list[str]) -> None:
         self._replaced.update(names)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from tagseg.errors import TagSegError
 from tagseg.progress import Cancelled
@@ -33,7 +33,8 @@ class Lane(Enum):
     BANK = auto()
     QUALITY = auto()
     MEASURE = auto()
-    PREVIEW = auto()
+    DRAFT = auto()
+    BULK_ACCEPT = auto()
     WATCH = auto()
     TOOL = auto()
 
@@ -120,6 +121,12 @@ class Jobs(QObject):
     def task(self, lane: Lane) -> Task | None:
         job = self._current.get(lane)
         return job.task if job else None
+
+    def finish(self, lane: Lane) -> None:
+        """Wait for a short job of the user's own, and deliver it, where going on would lose it."""
+        while lane in self._current and lane not in self._waiting:
+            self._threads[lane].submit(lambda: None).result()
+            QCoreApplication.sendPostedEvents(self, QEvent.Type.MetaCall)
 
     def cancel(self, *lanes: Lane) -> None:
         for lane in lanes:

@@ -50,10 +50,10 @@ class Learner(QObject):
         self._interruptible = False
         self._swept: set[str] = set()
         self.uncertainties: dict[str, float] = {}
-        self._offered: set[str] = set()
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._debounce.timeout.connect(self._advance)
         document.edited.connect(self._on_edit)
+        document.replaced.connect(self._forget)
         document.listed.connect(self._advance)
         if (stored := document.snapshot.bank) and not self.is_from_file:
             # A bank that cannot be read is no loss: training makes another.
@@ -120,19 +120,10 @@ class Learner(QObject):
         self.resume()
         return True
 
-    def least_certain(self) -> str | None:
-        """Of those not accepted. Asked again, it gives the next least certain."""
-        snapshot, current = self._document.snapshot, self._document.current
-        left = [
-            name for name in self.uncertainties if name != current and not snapshot.annotation(name).accepted
-        ]
-        if self._offered.issuperset(left):
-            self._offered.clear()
-        fresh = (name for name in left if name not in self._offered)
-        name = max(fresh, key=self.uncertainties.__getitem__, default=None)
-        if name is not None:
-            self._offered.add(name)
-        return name
+    def _forget(self, names: list[str]) -> None:
+        self._swept.difference_update(names)
+        for name in names:
+            self.uncertainties.pop(name, None)
 
     def _on_edit(self) -> None:
         settings = self._document.snapshot.settings
@@ -220,7 +211,6 @@ class Learner(QObject):
         else:
             # The old figures serve until new ones replace them, so that the user never waits for a ranking.
             self._swept.clear()
-            self._offered.clear()
         self.bank = bank
         self.trained.emit()
 

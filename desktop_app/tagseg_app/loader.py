@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from tagseg.errors import TagSegError
 from tagseg.images import Draft, read_draft
@@ -14,7 +14,7 @@ from tagseg_app.subject import Subject, read_subject
 
 _BUDGET = 160 << 20  # three 12-megapixel photos
 _DRAFT_SIDE = 700
-_SPARE = Lane.OUTLINE  # it has no work until there is a picture
+_PREFETCH_PAUSE_MS = 60
 
 
 class Loader(QObject):
@@ -30,6 +30,9 @@ class Loader(QObject):
         self._wanted: str | None = None
         self._reading: str | None = None
         self._ahead: list[str] = []
+        # Reading ahead waits until the picture at hand is on the screen.
+        self._pause = QTimer(self, singleShot=True, interval=_PREFETCH_PAUSE_MS)
+        self._pause.timeout.connect(self._go_on)
 
     def open(self, name: str | None, neighbours: Sequence[str]) -> None:
         """An image that is not at hand is signalled when it has been read."""
@@ -38,14 +41,13 @@ class Loader(QObject):
         if self._reading not in [self._document.content_key(each) for each in (name or "", *neighbours)]:
             self._jobs.cancel(Lane.PICTURE)
         if subject:
-            self._go_on()
+            self._pause.start()
         elif name is not None:
             path = self._document.root / name
             # A draft must not queue behind a read, which cannot be interrupted.
-            lane = Lane.PICTURE if self._reading is None else _SPARE
             # A failure is left for the full read to explain.
             self._jobs.start(
-                lane, lambda _: read_draft(path, _DRAFT_SIDE), self._draft, lambda _: self._go_on()
+                Lane.DRAFT, lambda _: read_draft(path, _DRAFT_SIDE), self._draft, lambda _: self._go_on()
             )
 
     def read_again(self, name: str) -> None:
@@ -94,7 +96,7 @@ class Loader(QObject):
         self._document.clear_unreadable(name)
         if name == self._wanted:
             self._wanted = None
-            self._jobs.cancel(_SPARE)
+            self._jobs.cancel(Lane.DRAFT)
             self.loaded.emit(subject)
         self._go_on()
 

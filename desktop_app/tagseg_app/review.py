@@ -157,7 +157,7 @@ class Review(QObject):
         if self._annotation is before:  # refused, or no change: the preview must go all the same
             self._reload_labels()
 
-    def interpolate(self) -> None:
+    def interpolate(self, locked: frozenset[int]) -> None:
         """Between the slices that have strokes, in the view that was last painted in."""
         if not (self.subject and self.strokes is not None):
             return
@@ -165,7 +165,7 @@ class Review(QObject):
         mask = np.where(self.strokes == UNLABELLED, 0, self.strokes) if seen is None else seen
         axis = plane.normal or 0
         filled = interpolate(mask, labelled_slices(self.strokes, axis), axis, plane.spacing)
-        if (where := filled != UNLABELLED).any():
+        if (where := (filled != UNLABELLED) & ~np.isin(mask, list(locked))).any():
             self.paint((0, 0, 0), where, filled, title="interpolation")
         else:
             advice = "Correct two slices, in one view, that have untouched slices between them."
@@ -180,6 +180,10 @@ class Review(QObject):
 
     def accept(self) -> None:
         """Freeze the mask as it is seen, and go on."""
+        self.leaving.emit()
+        self._jobs.finish(Lane.TOOL)
+        if not self.is_editable:
+            return
         document, bank, weights = self._document, self._learner.bank, self._learner.weights
         mask, strokes, name = self.mask, self.strokes, self._name
         if self.accepted is not None:
@@ -191,6 +195,12 @@ class Review(QObject):
         elif bank:
             work = partial(volume_mask, bank, document.root, document.snapshot, name, weights=weights)
             self._acceptor.later(name, lambda task: work(progress=task.progress), is_seen=False)
+
+    def finish_edits(self) -> None:
+        """Before closing: what the user has done must not die with a worker."""
+        self._jobs.finish(Lane.TOOL)
+        if self._acceptor.is_packing:
+            self._jobs.finish(Lane.ACCEPT)
 
     def _edit(self, make: Callable[[Snapshot], Edit]) -> bool:
         return (self.outliner if self.outliner.in_charge else self._document).edit(make)
@@ -243,6 +253,7 @@ class Review(QObject):
 
     def _open(self) -> None:
         self.leaving.emit()
+        self._jobs.finish(Lane.TOOL)
         name = self._document.current
         self._acceptor.drop_unseen()
         self._name, self.response = name or "", None

@@ -34,7 +34,7 @@ from tagseg_app.transfers import Transfers
 from tagseg_app.tumor_learner import TumorLearner
 from tagseg_app.tumor_transfers import TumorTransfers
 
-_BEFORE_PICTURE = {Lane.FOLDER, Lane.PICTURE, Lane.OUTLINE}  # the loader borrows the last
+_BEFORE_PICTURE = {Lane.FOLDER, Lane.DRAFT, Lane.PICTURE}
 
 
 class Workspace(QWidget):
@@ -55,7 +55,7 @@ class Workspace(QWidget):
         self.transfers = Transfers(document, self.learner, banners, self)
         self.tumor_transfers = TumorTransfers(document, self.learner, self.transfers, self)
         self.source = SourceSwitch(actions)
-        self.classes = ClassPanel(document, self.toolbox)
+        self.classes = ClassPanel(document, self.toolbox, self.review)
         self.browser = Browser(self)
         self.grid = self.browser.grid
         self.stage = Stage(document, self.review, self.toolbox, actions)
@@ -91,6 +91,7 @@ class Workspace(QWidget):
         self._refresh()
 
     def shut_down(self) -> None:
+        self.review.finish_edits()
         if self.document.current is not None:
             preferences.set_last_image(self.document.project.path, self.document.current)
         self.learner.stop()
@@ -107,8 +108,8 @@ class Workspace(QWidget):
         self.document.edit(lambda now: edits.choose_source(now, self.document.selection, source))
 
     def take(self, tool: Tool) -> None:
-        """A brush needs classes to paint with."""
-        if tool.sized and self.review.outliner.in_charge and not self.document.snapshot.classes:
+        """A tool needs classes to paint with."""
+        if tool.paints and self.review.outliner.in_charge and not self.document.snapshot.classes:
             self.review.outliner.add_classes()
         self.toolbox.take(tool)
 

@@ -97,7 +97,7 @@ class User:
     def select(self, *names):
         grid = self.work.grid
         for number, name in enumerate(names):
-            centre = grid.visualRect(grid.model().index(self.work.document.rows[name])).center()
+            centre = grid.visualRect(grid.model().index(self.work.document.shown_rows[name])).center()
             self.qtbot.mouseClick(
                 grid.viewport(), LEFT, Qt.KeyboardModifier.ControlModifier if number else NONE, centre
             )

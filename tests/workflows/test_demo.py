@@ -30,7 +30,7 @@ def test_with_no_display_the_job_is_written_as_files(cache, monkeypatch, caplog)
 
     names = read_class_names(folder / "masks/classes.csv")
     *_, untagged = scenes(36)
-    found = np.vectorize(names.get)(np.array(Image.open(folder / "masks/scene-36.png")))
+    found = np.vectorize(names.get)(np.array(Image.open(folder / "masks/composed-36.png")))
     assert (found == np.array(CLASSES)[untagged.truth]).mean() > 0.7
     with pytest.raises(TagSegError, match="already exists"):
         tagseg.demo(folder)
@@ -46,6 +46,6 @@ def test_with_a_display_it_opens_a_project_and_keeps_the_users_edits(tmp_path, m
     assert all(word in notice for word in ("composed", "dct"))
     with Project(path) as project:
         assert (len(project.snapshot.images), project.snapshot.settings.features) == (30, "dct")
-        project.apply(edits.import_tags(project.snapshot, {"scene-36.jpg": ["mine"]}))
+        project.apply(edits.import_tags(project.snapshot, {"composed-36.jpg": ["mine"]}))
     tagseg.demo()
-    assert "scene-36.jpg" in read_project(path).snapshot.images
+    assert "composed-36.jpg" in read_project(path).snapshot.images

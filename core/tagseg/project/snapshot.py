@@ -1,7 +1,10 @@
 """All that a project holds at one moment. It never changes, so any thread may read it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from tagseg.classes import LabelClass
@@ -43,7 +46,7 @@ class Annotation:
 
     @property
     def all_tags(self) -> frozenset[int]:
-        return self.tags.union(*self.slice_tags.values())
+        return self.tags.union(*self.slice_tags.values()) if self.slice_tags else self.tags
 
     def tags_at(self, index: int | None) -> frozenset[int]:
         """A slice with no tags of its own has the volume's."""
@@ -79,6 +82,10 @@ class Snapshot:
     tumor_model: StoredModel | None = None
     trend: tuple[tuple[int, float], ...] = ()
     """Each held-out mean IoU so far, after the number of masks that were accepted then."""
+
+    @cached_property
+    def tag_counts(self) -> Counter[int]:
+        return Counter(chain.from_iterable(each.all_tags for each in self.images.values()))
 
     def annotation(self, name: str) -> Annotation:
         return self.images.get(name, BLANK)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter, uniform_filter
 
 from tagseg.arrays import Floats, Labels
 from tagseg.classes import BACKGROUND
@@ -30,8 +31,6 @@ class PatchScores:
 
 
 def score_patches(bank: Bank, grid: Grid, tags: frozenset[int], painted: Labels | None) -> PatchScores:
-    from scipy.ndimage import uniform_filter
-
     shape = grid.features.shape[:2]
     ids = np.array([label.id for label in bank.classes], np.uint16)
     responses = grid.patches @ bank.filters.T
@@ -79,6 +78,10 @@ def _follow_strokes(ids: Labels, logits: Floats, grid: Grid, painted: Labels) ->
     wanted = painted_ids[cover[sample].argmax(axis=1), None] == ids
     given = logits[sample]
     lead = given[wanted] - np.where(wanted, -np.inf, given).max(axis=1)
-    shortfall = wanted * np.maximum(_PAINTED_LEAD - lead, 0)[:, None]
+    # Paint beside its own class only trims a boundary, and says no more of the patch than it covers.
+    winners = (logits == 0).reshape(rows, columns, -1)
+    beside = maximum_filter(winners, (3, 3, 1)).reshape(len(logits), -1)[sample][wanted]
+    weight = np.where(beside, cover[sample].max(axis=1), 1)
+    shortfall = wanted * (weight * np.maximum(_PAINTED_LEAD - lead, 0))[:, None]
     ridge = 0.1 * np.eye(len(sample), dtype=np.float32)
     return ids, logits + kernel @ np.linalg.solve(kernel[sample] + ridge, shortfall)

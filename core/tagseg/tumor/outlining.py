@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy import ndimage
 
 from tagseg.arrays import UNLABELLED, Floats, Labels
 from tagseg.classes import BACKGROUND, LabelClass
@@ -77,6 +76,8 @@ def _one_tumor(
     progress: Progress,
 ) -> tuple[Box, Labels]:
     """Each voxel's position among the classes. The user's box is a limit, but a guessed one may move."""
+    from scipy import ndimage
+
     from tagseg.tumor.learned import Learned
     from tagseg.tumor.sketch import sketch, stroke_pull
     from tagseg.tumor.voxels import ENHANCING, close_up

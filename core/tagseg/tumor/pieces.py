@@ -1,7 +1,6 @@
 """Boxes round the separate parts of a mask."""
 
 import numpy as np
-from scipy import ndimage
 
 from tagseg.arrays import Flags
 from tagseg.tumor.scan import Box
@@ -11,6 +10,8 @@ _GAP = 12  # mm
 
 def piece_boxes(mask: Flags, spacing: tuple[float, ...]) -> list[Box]:
     """Largest first. Parts with only a small gap between them are one piece."""
+    from scipy import ndimage
+
     if not mask.any():
         return []
     around = ndimage.find_objects(mask.view(np.uint8))[0]

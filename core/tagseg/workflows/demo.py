@@ -27,7 +27,7 @@ from tagseg_resources.phantom import phantom
 
 log = logging.getLogger(__name__)
 
-_NAMES = [f"scene-{number:02}.jpg" for number in range(1, 37)]
+_NAMES = [f"composed-{number:02}.jpg" for number in range(1, 37)]
 _UNTAGGED = 6
 _PHANTOM = "phantom.nii.gz"
 _COMPOSED = (

@@ -45,7 +45,7 @@ MENUS: Menus = {
             Command("delete_box", "Delete box", lambda w: w.work.review.delete_box(), ("Del", "Backspace"),
                     enabled=lambda work: work.review.outliner.boxes),
             Command("interpolate", "Interpolate between corrected slices",
-                    lambda w: w.work.review.interpolate(), ("I",), short="Interpolate",
+                    lambda w: w.work.review.interpolate(w.work.toolbox.locked), ("I",), short="Interpolate",
                     enabled=lambda work: is_volume(work) and work.review.strokes is not None
                     and work.review.is_whole and work.review.outliner.is_current),
         ],

@@ -6,15 +6,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog
 
-from tagseg.segmentation import Bank
 from tagseg.segmentation.volumes import spread
-from tagseg.workflows.contact_sheets import bank_sheet, save_illustration
-from tagseg.workflows.inspection import locate
 from tagseg_app.dialogs import choose_new_file
 from tagseg_app.document import Document
 from tagseg_app.jobs import Lane, Task
 from tagseg_app.learner import Learner
-from tagseg_app.transfers import count
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace
@@ -32,18 +28,9 @@ def search_order(document: Document, learner: Learner) -> Callable[[], list[Path
 
 
 def import_bank(work: "Workspace") -> None:
-    def adopt(bank: Bank) -> None:
-        if work.learner.use_bank(bank):
-            work.transfers.report(
-                f"Masks now come from the {count(bank.filter_count, 'filter')} of {Path(file).name}. "
-                "To train on this project instead, choose Model > Filter bank > Learn from tags and strokes."
-            )
-
     start, kinds = str(work.document.root.parent), "Filter banks (*.npz);;All files (*)"
     if file := QFileDialog.getOpenFileName(work, "Import a filter bank", start, kinds)[0]:
-        work.document.jobs.start(
-            Lane.IMPORT, lambda _: Bank.load(file), adopt, work.transfers.fail, title="Importing"
-        )
+        work.transfers.load_bank(Path(file))
 
 
 def export_sheet(work: "Workspace") -> None:
@@ -54,6 +41,9 @@ def export_sheet(work: "Workspace") -> None:
         return
 
     def draw(task: Task) -> str:
+        from tagseg.workflows.contact_sheets import bank_sheet, save_illustration
+        from tagseg.workflows.inspection import locate
+
         where = locate(bank, paths(), weights=weights, progress=task.progress)
         save_illustration(bank_sheet(bank, where, classes, task.progress), path)
         return f"Saved the contact sheet as {path}."

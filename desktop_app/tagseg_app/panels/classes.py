@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCursor, QKeyEvent
@@ -21,7 +22,7 @@ from tagseg.project import edits
 from tagseg_app.document import Document
 from tagseg_app.panels.class_row import ClassRow
 from tagseg_app.review import Review
-from tagseg_app.theme import class_color, plain_label
+from tagseg_app.theme import class_color, described, plain_label
 from tagseg_app.tools import TAG
 from tagseg_app.tools.toolbox import Toolbox
 
@@ -45,19 +46,16 @@ class _NameField(QLineEdit):
 
 
 class ClassPanel(QFrame):
-    def __init__(self, document: Document, toolbox: Toolbox) -> None:
+    def __init__(self, document: Document, toolbox: Toolbox, review: Review) -> None:
         super().__init__()
-        self._document, self._toolbox = document, toolbox
-        review = document.findChild(Review)
-        assert review
-        self._review = review
+        self._document, self._toolbox, self._review = document, toolbox, review
         self.setObjectName("panel")
         self.setMinimumWidth(190)
         self.rows: dict[int, ClassRow] = {}
         self._listed: list[LabelClass] = []
         self._purpose = plain_label(role="muted")
         self.name_field = _NameField(placeholderText="Add a class…")
-        self.name_field.setAccessibleName("New class")
+        described(self.name_field, "New class", "Type a name, and press Enter")
         self.name_field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.name_field.returnPressed.connect(self._add)
         self._scroll = QScrollArea(widgetResizable=True)
@@ -77,14 +75,15 @@ class ClassPanel(QFrame):
         if self._listed != self._document.classes:
             self._rebuild()
         snapshot, selection = self._document.snapshot, self._document.selection
-        everywhere = Counter(tag for each in snapshot.images.values() for tag in each.all_tags)
+        everywhere = snapshot.tag_counts
         if self._toolbox.tool is TAG:
             index = self._document.slice_to_tag
             one = "this image" if index is None else f"slice {index + 1}"
             self._purpose.setText(
                 f"Tag {len(selection)} images as" if len(selection) > 1 else f"Tag {one} as"
             )
-            here = Counter(tag for name in selection for tag in snapshot.annotation(name).tags_at(index))
+            chosen = filter(None, map(snapshot.images.get, selection))
+            here = Counter(chain.from_iterable(each.tags_at(index) for each in chosen))
             shares = {tag: count / len(selection) for tag, count in here.items()}
         else:
             self._purpose.setText("Paint with")

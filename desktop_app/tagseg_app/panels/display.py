@@ -18,7 +18,7 @@ class Display(QFrame):
         self._form = QFormLayout(self)
         self._form.setContentsMargins(14, 14, 14, 12)
         self._form.setSpacing(12)
-        self.opacity = self._slider("Overlay", 0, "How strongly the mask is tinted. Hold S to hide it")
+        self.opacity = self._slider("Overlay", 0, "How strongly the mask is tinted")
         drag = "For the screen only. Or drag over the picture with the right button"
         self.brightness = self._slider("Brightness", -100, drag)
         self.contrast = self._slider("Contrast", -100, drag)

@@ -14,7 +14,7 @@ from tagseg_app.tumor_learner import TumorLearner
 
 _POLL_MS = 100
 _CANCELLABLE = (Lane.EXPORT, Lane.ACCEPT, Lane.TUMOR_MODEL, Lane.MODEL)
-_SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.BANK, Lane.MEASURE, Lane.OUTLINE, Lane.FOLDER)
+_SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.BULK_ACCEPT, Lane.BANK, Lane.MEASURE, Lane.OUTLINE, Lane.FOLDER)
 
 
 class Status(QFrame):
