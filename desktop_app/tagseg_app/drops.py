@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QMimeData
 
 from tagseg.errors import TagSegError
+from tagseg.formats.readers import SUFFIXES
 from tagseg.images import is_image_name
 from tagseg.project import SUFFIX
+from tagseg_app.importing import Import
 
 if TYPE_CHECKING:
     from tagseg_app.window import Window
 
-_TABLES, _BANK = (".csv", ".tsv", ".txt"), ".npz"
+_LABELS, _BANK = (".csv", ".tsv", ".txt", *SUFFIXES), ".npz"
 
 
 def local_paths(data: QMimeData) -> list[Path]:
@@ -28,14 +30,14 @@ def take(window: "Window", paths: list[Path]) -> None:
         raise TagSegError("Drop one thing at a time, or several images from one folder.")
     elif path.is_dir() or suffix == SUFFIX:
         window.open(path)
-    elif suffix not in (*_TABLES, _BANK):
-        raise TagSegError(f"{path.name}: is not a folder, a project, an image, a table of tags or a bank.")
+    elif suffix not in (*_LABELS, _BANK):
+        raise TagSegError(f"{path.name}: is not a folder, a project, an image, a file of labels or a bank.")
     elif not window.has_project:
         raise TagSegError(f"Open the folder of images first, then drop {path.name} on it.")
     elif suffix == _BANK:
         window.work.transfers.load_bank(path)
     else:
-        window.work.transfers.load_tags(path)
+        Import(window.work, path).start()
 
 
 def _show_image(window: "Window", path: Path) -> None:

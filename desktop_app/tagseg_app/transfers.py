@@ -7,9 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from tagseg.errors import TagSegError
-from tagseg.formats import Tags, read_tags, subfolder_tags
 from tagseg.images import relative_name
-from tagseg.project import edits
 from tagseg.segmentation import Bank
 from tagseg.workflows.project_masks import WouldReplace, export_masks
 from tagseg.workflows.projects import current_bank
@@ -27,24 +25,6 @@ class Transfers(QObject):
         super().__init__(parent)
         self._document, self._learner, self._banners, self._parent = document, learner, banners, parent
         self._jobs = document.jobs
-
-    def tag_by_folder(self) -> None:
-        tags = subfolder_tags(self._document.names)
-        if tags.by_image:
-            self._add(tags)
-        else:
-            self.report("No image is in a subfolder, so there are no names to tag with.", alarm=True)
-
-    def import_tags(self) -> None:
-        kinds = "Tables (*.csv *.tsv *.txt);;All files (*)"
-        if file := QFileDialog.getOpenFileName(self._parent, "Load tags", str(self._document.root), kinds)[0]:
-            self.load_tags(Path(file))
-
-    def load_tags(self, file: Path) -> None:
-        names = self._document.names
-        self._jobs.start(
-            Lane.IMPORT, lambda _: read_tags(file, names), self._add, self.fail, title="Reading tags"
-        )
 
     def load_bank(self, file: Path) -> None:
         def adopt(bank: Bank) -> None:
@@ -81,13 +61,6 @@ class Transfers(QObject):
     def cancel_export(self) -> None:
         self._jobs.cancel(Lane.EXPORT)
         self.report("The export was cancelled, so it is incomplete. Export again to finish it.", alarm=True)
-
-    def _add(self, tags: Tags) -> None:
-        if self._document.edit(lambda now: edits.import_tags(now, tags.by_image)):
-            message = f"Tagged {count(len(tags.by_image), 'image')}."
-            if rows := [f"{cell} (line {line})" for line, cell in tags.unmatched]:
-                message += f" {count(len(rows), 'row')} matched no image: {some(rows)}."
-            self.report(message, alarm=bool(rows))
 
     def _export_masks(self, folder: Path, format: str, *, overwrite: bool) -> None:
         root, snapshot, names = self._document.root, self._document.snapshot, self._document.names

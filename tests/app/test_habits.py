@@ -125,6 +125,7 @@ def test_dropping_an_image_then_tags_then_another_image(user, tagged_folder):
     work = user.work
     assert work.document.current == "03.png"
     work.configure(features="dct")
+    user.answer("Yes")
     drop(user, tagged_folder.tags_csv)
     assert "Tagged 10 images" in user.messages
     drop(user, tagged_folder.images / "05.png")

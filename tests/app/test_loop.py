@@ -192,7 +192,9 @@ def test_subfolder_names_become_tags_in_one_step(user, tagged_folder):
         (tagged_folder.images / folder).mkdir()
         (tagged_folder.images / name).rename(tagged_folder.images / folder / name)
     user.start(tagged_folder.images)
+    user.answer("Yes")
     user.menu("tag_by_folder")
+    user.wait(lambda: user.snapshot.images)
     assert set(user.snapshot.images) == {"stripes/00.png", "dots/01.png"}
     user.press("Ctrl+Z")
     assert not user.snapshot.classes

@@ -26,7 +26,7 @@ def class_table(classes: Iterable[LabelClass]) -> bytes:
 
 
 def read_class_names(path: Path) -> dict[int, str]:
-    """Names by mask value, from a file of one name a line (counted from 0), an `id,name` table or a labelmap."""
+    """Names by mask value, from one name a line (counted from 0), an `id,name` table or a labelmap."""
     names = {value: name for value, (name, _) in _entries(path).items()}
     if not names:
         raise TagSegError(f"{path}: names no class. Write one name a line, starting with that of value 0.")

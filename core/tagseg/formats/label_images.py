@@ -1,7 +1,7 @@
 """Folders of label images: whole masks and sparse strokes alike."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,8 @@ from tagseg.images import NIFTI_SUFFIXES, Picture, find_images, read_geometry, r
 from tagseg.progress import Progress, silent
 
 _WHITE = 255
+_VOID = 0xE0E0C0
+"""The colour that Pascal VOC gives to unlabelled pixels."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,16 @@ class LabelImages:
     """The class that each value stands for. Any other value is unlabelled."""
     reading: str
     """A sentence for the user on how 255 was understood."""
+    colors: Mapping[int, int] = field(default_factory=dict)
+    """The value that each 0xRRGGBB stands for."""
+
+    def load(self, name: str, ids: Mapping[int, int], image: Path) -> Labels:
+        return load_labels(self.by_image[name], ids, image, self.colors)
+
+
+def mask_folder_in(folder: Path) -> Path:
+    """A Pascal VOC or CVAT export keeps its class masks in a subfolder."""
+    return inner if (inner := folder / "SegmentationClass").is_dir() else folder
 
 
 def read_label_images(
@@ -32,6 +44,7 @@ def read_label_images(
     images: Mapping[str, Path],
     names: Mapping[int, str],
     *,
+    colors: Mapping[int, int] = {},
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> LabelImages:
@@ -60,16 +73,16 @@ def read_label_images(
                 )
             if found[0] in by_image:
                 raise TagSegError(f"{path}: {by_image[found[0]].name} labels the same image. Remove one.")
-            values |= _checked_values(path, images[found[0]], names)
+            values |= _checked_values(path, images[found[0]], names, colors)
             by_image[found[0]] = path
         except TagSegError as error:
             skip(path, error)
     progress("Checking labels", len(matches), len(matches))
 
     if _WHITE in names:
-        return LabelImages(by_image, dict(names), f"In the labels, 255 is {names[_WHITE]}.")
+        return LabelImages(by_image, dict(names), f"In the labels, 255 is {names[_WHITE]}.", colors)
     if values != {0, _WHITE}:
-        return LabelImages(by_image, dict(names), "In the labels, 255 is unlabelled.")
+        return LabelImages(by_image, dict(names), "In the labels, 255 is unlabelled.", colors)
     if len(names) > 2 or list(names.values()) == [BACKGROUND.name]:
         raise TagSegError(
             f"{folder}: the labels hold only 0 and 255, which is one class on background, but not which "
@@ -77,18 +90,20 @@ def read_label_images(
         )
     off, on = [BACKGROUND.name, *(names[value] for value in sorted(names))][-2:]
     reading = f"The labels hold only 0 and 255, so 255 is {on} and 0 is {off}."
-    return LabelImages(by_image, {0: off, _WHITE: on}, reading)
+    return LabelImages(by_image, {0: off, _WHITE: on}, reading, colors)
 
 
-def load_labels(path: Path, ids: Mapping[int, int], image: Path | None = None) -> Labels:
+def load_labels(
+    path: Path, ids: Mapping[int, int], image: Path | None = None, colors: Mapping[int, int] = {}
+) -> Labels:
     """A label image with its values turned into class ids. A volume is turned to lie as `image` does."""
     table = np.full(UNLABELLED + 1, UNLABELLED, np.uint16)
     table[list(ids)] = list(ids.values())
-    return table[_values(path, image)]
+    return table[_values(path, image, colors)]
 
 
-def _checked_values(path: Path, image: Path, names: Mapping[int, str]) -> set[int]:
-    labels = _values(path, image)
+def _checked_values(path: Path, image: Path, names: Mapping[int, str], colors: Mapping[int, int]) -> set[int]:
+    labels = _values(path, image, colors)
     shape = (read_geometry(image) or read_image(image)).shape
     if labels.shape != shape:
         unit, upright = "pixels" if labels.ndim == 2 else "voxels", " when upright" * (len(shape) == 2)
@@ -110,8 +125,10 @@ def _size(shape: tuple[int, ...]) -> str:
     return " x ".join(map(str, shape[::-1] if len(shape) == 2 else shape))
 
 
-def _values(path: Path, image: Path | None) -> Labels:
+def _values(path: Path, image: Path | None, colors: Mapping[int, int]) -> Labels:
     picture = read_image(path, indices=True)
+    if colors and not picture.geometry and (named := _by_color(path, picture, colors)) is not None:
+        return named
     values = _whole_numbers(path, picture)
     if not (picture.geometry and image and (grid := read_geometry(image))):
         return values
@@ -125,6 +142,37 @@ def _values(path: Path, image: Path | None) -> Labels:
     )
 
 
+def _by_color(path: Path, stored: Picture, colors: Mapping[int, int]) -> Labels | None:
+    """None if the stored numbers are the values. Colours come first: optimisers renumber a palette."""
+    is_indexed = stored.pixels.ndim == 2
+    shown = read_image(path) if is_indexed else stored
+    if (
+        shown.pixels.dtype != np.uint8
+        or shown.pixels.ndim != 3
+        or shown.pixels.shape[2] - shown.has_alpha != 3
+    ):
+        return None
+    red, green, blue = (shown.pixels[..., channel].astype(np.int32) for channel in range(3))
+    codes = red << 16 | green << 8 | blue
+    if shown.has_alpha and not is_indexed:
+        codes[shown.pixels[..., 3] == 0] = -1
+    known = {-1: UNLABELLED, _VOID: UNLABELLED, **colors}
+    present = np.unique(codes)
+    unnamed = [code for code in present.tolist() if code not in known]
+    if is_indexed:
+        indices = np.unique(stored.pixels)
+        if unnamed or len(indices) != len(present) or _WHITE in indices:
+            return None
+    elif unnamed:
+        if ((red == green) & (green == blue)).all():
+            return None
+        raise TagSegError(
+            f"{path}: holds the colour #{unnamed[0]:06x}, which the classes file gives to no one class. "
+            "Add it, or save the labels without smoothing or JPEG compression."
+        )
+    return np.array([known[code] for code in present.tolist()], np.uint16)[np.searchsorted(present, codes)]
+
+
 def _whole_numbers(path: Path, picture: Picture) -> Labels:
     pixels = picture.pixels.reshape(*picture.shape, -1)
     colors = pixels[..., :-1] if picture.has_alpha else pixels
@@ -133,7 +181,7 @@ def _whole_numbers(path: Path, picture: Picture) -> Labels:
     if (colors != values[..., None]).any():
         raise TagSegError(
             f"{path}: holds colours or fractions, not class numbers. "
-            "Save it as whole numbers, in a grey or indexed PNG or a volume."
+            "Name the colours in a labelmap or an id,name,color table, or save it as whole numbers."
         )
     if picture.has_alpha:
         values[pixels[..., -1] == 0] = UNLABELLED  # strokes painted on a clear layer

@@ -8,16 +8,16 @@ from pathlib import Path
 from tagseg.classes import BACKGROUND, LabelClass, class_key, default_color
 from tagseg.errors import Skip, TagSegError
 from tagseg.formats import (
-    CLASS_TABLE,
     LabelImages,
     Tags,
     check_output,
-    load_labels,
     read_class_names,
     read_label_images,
     read_tags,
     subfolder_tags,
 )
+from tagseg.formats.class_lists import class_file_for, read_class_colors
+from tagseg.formats.label_images import mask_folder_in
 from tagseg.images import FORMATS, find_images, fingerprint, is_image_name, relative_name
 from tagseg.progress import Progress
 from tagseg.project import SUFFIX
@@ -65,7 +65,8 @@ def read_examples(
         tag_ids = frozenset(by_key[class_key(tag)].id for tag in tagged.by_image.get(name, ()))
         if file := painted.by_image.get(name):
             pixels = PixelLabels(
-                f"{fingerprint(file)} {sorted(ids.items())}", partial(load_labels, file, ids, images[name])
+                f"{fingerprint(file)} {sorted(ids.items())} {painted.colors}",
+                partial(painted.load, name, ids, images[name]),
             )
             return Example(images[name], tag_ids, pixels)
         return Example(images[name], tag_ids)
@@ -73,12 +74,34 @@ def read_examples(
     return [example(name) for name in images], [label for label in by_key.values() if label != BACKGROUND]
 
 
+def find_labels(
+    images: Mapping[str, Path],
+    labels: Path,
+    classes: Path | Mapping[int, str] | None,
+    *,
+    progress: Progress,
+    skip: Skip,
+) -> tuple[dict[str, Path], LabelImages]:
+    """The images less any label files among them, and their labels."""
+    labels = mask_folder_in(labels)
+    kept, classes = _outside(labels, images), classes or class_file_for(labels)
+    if not classes:
+        raise TagSegError(
+            "--labels needs --classes: a file that names the labels' values, one a line from 0."
+        )
+    names, colors = (
+        (read_class_names(classes), read_class_colors(classes))
+        if isinstance(classes, Path)
+        else (classes, {})
+    )
+    return kept, read_label_images(labels, kept, names, colors=colors, progress=progress, skip=skip)
+
+
 def read_labels(
     images: Mapping[str, Path], labels: Path, classes: Path | None, *, progress: Progress, skip: Skip
 ) -> tuple[dict[str, Path], LabelImages]:
-    """The images less any label files among them, and their labels."""
-    kept, names = _outside(labels, images), read_class_names(classes) if classes else _names_beside(labels)
-    painted = read_label_images(labels, kept, names, progress=progress, skip=skip)
+    """As `find_labels`, for a command that has no plan in which to say how 255 was read."""
+    kept, painted = find_labels(images, labels, classes, progress=progress, skip=skip)
     log.info(painted.reading)
     return kept, painted
 
@@ -103,18 +126,12 @@ def _outside(labels: Path, images: Mapping[str, Path]) -> dict[str, Path]:
     """Label images that lie inside the image folder are not images to learn from."""
     folder = labels.resolve()
     if kept := {
-        name: path for name, path in images.items() if not path.parent.resolve().is_relative_to(folder)
+        name: path
+        for name, path in images.items()
+        if not (path.parent.resolve() / path.name).is_relative_to(folder)
     }:
         return kept
     raise TagSegError(f"{labels}: holds the images too. Keep the label images in a folder of their own.")
-
-
-def _names_beside(labels: Path) -> dict[int, str]:
-    if not (labels / CLASS_TABLE).is_file():
-        raise TagSegError(
-            "--labels needs --classes: a file that names the labels' values, one a line from 0."
-        )
-    return read_class_names(labels / CLASS_TABLE)
 
 
 def _filed(images: Iterable[str], painted: LabelImages) -> Tags:

@@ -82,6 +82,6 @@ def explained(where: Path | str) -> Iterator[None]:
     try:
         yield
     except KeyError as error:
-        raise TagSegError(f"{where}: an entry lacks {error}. Correct it, or export it again.") from error
+        raise TagSegError(f"{where}: an entry lacks {error}. Export it again.") from error
     except (ValueError, TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
-        raise TagSegError(f"{where}: cannot be used: {error}. Correct it, or export it again.") from error
+        raise TagSegError(f"{where}: {error}. Check the file and its images.") from error
