@@ -116,3 +116,18 @@ def test_a_sample_of_a_huge_folder_keeps_its_rare_tag(tmp_path):
     kept = training._worth_reading(examples)
     assert len(kept) == training.MOST_EXAMPLES
     assert sum(example.tags == {2} for example in kept) == 4
+
+
+def test_classes_that_fill_their_pictures_leave_no_background(lab):
+    rng, rows = np.random.default_rng(0), np.indices((96, 128, 1))[0]
+    textures = {
+        1: np.where(rows // 3 % 2, (220, 60, 50), (120, 20, 20)),
+        2: np.full((96, 128, 3), (30, 60, 190)),
+    }
+    for number, path in enumerate(lab.paths):
+        noisy = textures[1 + number % 2] + rng.normal(0, 6, (96, 128, 3))
+        Image.fromarray(noisy.clip(0, 255).astype(np.uint8)).save(path)
+    bank = lab.train(
+        [Example(path, frozenset({1 + number % 2})) for number, path in enumerate(lab.paths[:10])]
+    )
+    assert [np.unique(predict(bank, Example(path)).mask).tolist() for path in lab.paths[10:]] == [[1], [2]]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from tagseg.arrays import Floats
+from tagseg.arrays import Floats, unit
 from tagseg.segmentation.collection import Collection
 from tagseg.segmentation.evidence import Evidence
 from tagseg.segmentation.tags import NEVER, Claims, share_out
@@ -27,6 +27,8 @@ class _Profile:
     """The margin of an image's most telling region."""
     prominence: Floats
     """The salience of its telling regions: high for a cow, negative for sky."""
+    relief: Floats
+    """How unlike each other the salient and the flat parts of its images are, on average."""
 
 
 def first_guess(collection: Collection, claims: Claims, evidence: Evidence) -> tuple[Floats, Floats]:
@@ -43,7 +45,7 @@ def first_guess(collection: Collection, claims: Claims, evidence: Evidence) -> t
 
     lacks_ground = _ground_is_untagged(claims, profile)[collection.images]
     odds = (
-        lacks_ground * _odds_by_salience(collection, profile, shares)
+        lacks_ground * _odds_by_salience(collection, claims, profile, shares)
         + (1 - lacks_ground)
         + (shares * (_odds_by_margin(evidence, profile) + evidence.strokes)).sum(axis=1)
         - evidence.strokes[:, 0]
@@ -55,7 +57,13 @@ def _profile(collection: Collection, claims: Claims, evidence: Evidence, shares:
     peaks = collection.per_image(evidence.margin, np.maximum) * claims.present
     strength = np.maximum(peaks.sum(axis=0) / np.maximum(claims.present.sum(axis=0), 1), 0.05)
     telling = shares * collection.areas[:, None] * (np.clip(evidence.margin / strength, 0, 1) ** 2 + 0.02)
-    return _Profile(strength, collection.salience @ telling / (telling.sum(axis=0) + 1e-9))
+    within = (claims.present[collection.images] * collection.areas[:, None]).T
+    figure, ground = (
+        unit(within * part @ collection.vectors)
+        for part in (collection.salience > 0.8, collection.salience < 0)
+    )
+    prominence = collection.salience @ telling / (telling.sum(axis=0) + 1e-9)
+    return _Profile(strength, prominence, 1 - (figure * ground).sum(axis=1))
 
 
 def _odds_by_margin(evidence: Evidence, profile: _Profile) -> Floats:
@@ -63,11 +71,12 @@ def _odds_by_margin(evidence: Evidence, profile: _Profile) -> Floats:
     return np.asarray(6 * (evidence.margin - 0.45 * profile.strength + 0.05) * evidence.margin.any(axis=0))
 
 
-def _odds_by_salience(collection: Collection, profile: _Profile, shares: Floats) -> Floats:
+def _odds_by_salience(collection: Collection, claims: Claims, profile: _Profile, shares: Floats) -> Floats:
     # Where a few specks stand far out, the merely unusual is still ground.
     threshold = np.maximum(0.8, collection.per_image(collection.salience, np.maximum) / 2 - 1.2)
-    # "Sky" alone names ground, which a strong margin on flat regions shows.
+    # "Sky" alone names ground, which a strong margin on flat regions shows, given images of no class.
     names_ground = _below(profile.prominence, 0, give=0.1) * _above(profile.strength, 0.2, give=0.04)
+    names_ground *= claims.known[0]
     return np.asarray(
         3 * (shares @ (1 - names_ground)) * (collection.salience - threshold[collection.images])
     )
@@ -77,14 +86,27 @@ def _ground_is_untagged(claims: Claims, profile: _Profile) -> Floats:
     """Per image, from 0 to 1. A tag names ground if it doesn't stand out and is rarely an image's only tag.
 
     If most images have such a tag, the user is describing whole scenes, and the rest are taken to be too.
+    Textures, like "land" against "water", leave no ground untagged either.
     """
     present = claims.present
     counts, images = present.sum(axis=0), max(1, present.any(axis=1).sum())
-    # Other tags beside it, plus how widespread it is; shrunk, since a few images prove little.
-    company = ((present.sum(axis=1) - 1) @ present + counts**2 / images) / (counts + 1.5)
+    beside, spread = (present.sum(axis=1) - 1) @ present / np.maximum(counts, 1), counts / images
+    # A tag that is everywhere, while others come and go, is most likely what they stand on.
+    stage = _above(spread, 0.93, give=0.02) * np.minimum(beside, 0.5)
+    company = (beside + spread + stage) * counts / (counts + 1.5)  # a few images prove little
     names_ground = _below(profile.prominence, 0.25, give=0.07) * _above(company, 1.45, give=0.08)
     has_ground = (present * names_ground).max(axis=1)
-    return np.asarray((1 - has_ground) * _below(has_ground.sum() / images, 0.4, give=0.07))
+    are_scenes = _above(has_ground.sum() / images, 0.4, give=0.07)
+    return np.asarray((1 - has_ground) * (1 - are_scenes) * (1 - _are_textures(claims, profile)))
+
+
+def _are_textures(claims: Claims, profile: _Profile) -> Floats | float:
+    """From 0 to 1: whether the tags are told apart well, while nothing stands out under any of them."""
+    tagged = claims.present.any(axis=0)
+    if claims.known[0] or tagged.sum() < 2:
+        return 0
+    is_flat = _below(profile.relief[tagged].max(), 0.11, give=0.007)
+    return is_flat * _above(profile.strength[tagged].mean(), 0.2, give=0.02)
 
 
 def _above(values: Floats, level: float, *, give: float) -> Floats:
