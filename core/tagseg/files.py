@@ -18,18 +18,32 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and take its place only if the block finishes."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+def writing(path: Path) -> Iterator[None]:
+    """Make the folder of `path`, and explain a failure to write there."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        yield
     except OSError as error:
         raise TagSegError(
             f"{path}: cannot be written ({error.strerror}). Choose another place, or make room."
         ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only if the block finishes.
+
+    The content reaches the disk before the name does, or a power cut could leave an empty file. The cache
+    is spared that wait.
+    """
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    with writing(path):
+        try:
+            with draft.open("xb") as file:
+                yield file
+            if not path.is_relative_to(cache_folder()):
+                with draft.open("r+b") as written:  # the block may have closed `file`
+                    os.fsync(written.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

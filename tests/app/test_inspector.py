@@ -7,6 +7,7 @@ import tagseg
 from tagseg.project import edits
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
+from tests.app.exporting import export
 
 
 def opened(user, folder, tab):
@@ -69,8 +70,7 @@ def test_an_imported_bank_needs_no_tags_and_stays(user, tagged_folder, tmp_path)
     user.work.document.edit(lambda now: edits.delete_class(now, 3))
     user.window.close()
     panel = opened(user, other, "Filters")
-    user.pick(tmp_path / "masks")
-    user.work.transfers.export_masks()
+    export(user, tmp_path / "masks")
     user.settle()
     assert set(np.unique(Image.open(tmp_path / "masks" / "10.png"))) == {0, 2}
     user.click(panel.learn)

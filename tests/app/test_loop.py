@@ -13,6 +13,7 @@ from tagseg.arrays import UNLABELLED
 from tagseg.segmentation import Bank
 from tagseg.workflows import projects
 from tagseg_app.jobs import Lane
+from tests.app.exporting import export
 
 
 def test_open_tag_train_correct_accept_export_and_reopen(user, tagged_folder, tmp_path, monkeypatch):
@@ -53,10 +54,9 @@ def test_open_tag_train_correct_accept_export_and_reopen(user, tagged_folder, tm
     assert user.work.document.current == "11.png"
     last = review.mask.copy()
 
-    user.pick(tmp_path / "masks")
-    user.press("Ctrl+E")
+    export(user, tmp_path / "masks")
     user.settle()
-    assert "Exported 12 masks" in user.messages
+    assert "Exported 12 images" in user.messages
     assert np.array_equal(Image.open(tmp_path / "masks/10.png"), seen)
     assert np.array_equal(Image.open(tmp_path / "masks/11.png"), last)
     user.pick(tmp_path / "bank")

@@ -6,13 +6,14 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tagseg.arrays import UNLABELLED
 from tagseg.project import read_project
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
 from tagseg_app.jobs import Lane
+from tests.app.exporting import export
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SHAPE = (56, 24, 64)  # towards the back, the head and the right
@@ -73,6 +74,20 @@ def test_three_linked_views_with_true_spacing_and_no_download(user, scans):
     assert view.at == (18, 13, 42)
 
 
+def test_a_part_keeps_its_name_until_a_model_is_learnt(user, scans, monkeypatch):
+    user.start(scans)
+    user.press("R")
+    drag(user, 0, (8, 5), (29, 34))
+    user.settle()
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("enhancing", True))
+    user.work.classes.rows[1].menu_wanted.emit()
+    menu = QApplication.activePopupWidget()
+    menu.close()
+    menu.actions()[0].trigger()
+    assert "find active by its name" in user.messages
+    assert [each.name for each in user.work.review.outliner.classes[1:]] == ["active", "necrotic"]
+
+
 def test_a_box_previews_is_edited_in_another_view_and_is_saved(user, scans):
     user.start(scans)
     user.press("R")
@@ -131,10 +146,11 @@ def test_accepting_trains_a_model_that_is_kept_saved_and_exported(user, scans, t
     assert user.work.document.current == "b.nii.gz"
     assert dice(user.work.review.mask) > 0.5
     assert read_project(scans).snapshot.tumor_model == user.snapshot.tumor_model
-    for command, path in (("export_masks", tmp_path / "out"), ("save_tumor_model", tmp_path / "m.npz")):
-        user.pick(path)
-        user.menu(command)
-        user.settle()
+    export(user, tmp_path / "out")
+    user.settle()
+    user.pick(tmp_path / "m.npz")
+    user.menu("save_tumor_model")
+    user.settle()
     exported = nibabel.load(tmp_path / "out/a.nii.gz")
     assert np.array_equal(exported.dataobj, seen)
     assert np.allclose(exported.affine, AFFINE)

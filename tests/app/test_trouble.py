@@ -8,6 +8,7 @@ from PIL import Image
 from tagseg.errors import TagSegError
 from tagseg.project import Project, StoredModel, read_project
 from tagseg.workflows import projects
+from tests.app.exporting import export
 
 
 def test_an_empty_folder_says_so_and_stays_empty(user, tmp_path):
@@ -23,6 +24,7 @@ def test_an_empty_folder_says_so_and_stays_empty(user, tmp_path):
 def test_missing_weights_are_explained_and_the_features_stay(user, tagged_folder):
     user.start(tagged_folder.images)
     user.pick(tagged_folder.tags_csv)
+    user.answer("Yes")
     user.menu("import_tags")
     user.settle()
     assert "model.safetensors" in user.messages
@@ -43,8 +45,7 @@ def test_a_corrupt_image_gets_a_badge_and_nothing_waits_on_it(user, project_fold
     user.press("D")
     user.settle()
     assert user.work.review.mask is not None
-    user.pick(tmp_path / "masks")
-    user.press("Ctrl+E")
+    export(user, tmp_path / "masks")
     user.settle()
     assert "Exported 11 masks" in user.messages
     assert "could not be read: 01.png" in user.messages
@@ -58,6 +59,7 @@ def test_tag_rows_that_match_no_image_are_named(user, project_folder, tmp_path):
     (tmp_path / "more.csv").write_text("image,tags\n10.png,dots\ngone.png,dots\n")
     user.start(project_folder)
     user.pick(tmp_path / "more.csv")
+    user.answer("Yes")
     user.menu("import_tags")
     user.settle()
     assert "gone.png (line 3)" in user.messages
@@ -131,8 +133,7 @@ def test_an_export_asks_before_replacing(user, project_folder, tmp_path, answer)
     (tmp_path / "masks/00.png").write_text("earlier")
     user.start(project_folder)
     asked = user.answer(answer)
-    user.pick(tmp_path / "masks")
-    user.press("Ctrl+E")
+    export(user, tmp_path / "masks")
     user.settle()
     assert len(asked) == 1
     assert ((tmp_path / "masks/00.png").read_bytes() == b"earlier") == (answer == "Cancel")
@@ -145,9 +146,8 @@ def test_a_cancelled_export_says_that_it_is_incomplete(user, project_folder, tmp
             time.sleep(0.01)
 
     user.start(project_folder)
-    monkeypatch.setattr("tagseg_app.transfers.export_masks", endless)
-    user.pick(tmp_path / "masks")
-    user.press("Ctrl+E")
+    monkeypatch.setattr("tagseg_app.exports.export_snapshot", endless)
+    export(user, tmp_path / "masks")
     user.wait(user.work.status.button.isVisible)
     user.click(user.work.status.button)
     user.settle()

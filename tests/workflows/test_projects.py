@@ -3,9 +3,11 @@ import pytest
 from PIL import Image
 
 from tagseg.errors import TagSegError
+from tagseg.formats import WouldReplace
 from tagseg.project import Project, edits, read_project
 from tagseg.segmentation import Settings, TooFewLabels
-from tagseg.workflows import project_masks, projects
+from tagseg.workflows import projects
+from tagseg.workflows.exporting import export_snapshot
 
 SHAPE = (96, 128)
 ODD_MASK = np.tri(*SHAPE, dtype=np.uint16) * 2
@@ -20,7 +22,7 @@ def project(tagged_folder):
 
 
 def export(project, folder, names, **options):
-    project_masks.export_masks(project.root, project.snapshot, names, folder, **options)
+    export_snapshot(project.root, project.snapshot, names, folder, **options)
     return {path.name: np.asarray(Image.open(path)) for path in folder.glob("*.png")}
 
 
@@ -70,7 +72,7 @@ def test_accepted_masks_go_out_as_they_are_and_strokes_win_in_the_rest(project, 
 
 def test_an_export_replaces_masks_only_when_told_to_and_images_never(project, tmp_path):
     export(project, tmp_path / "masks", ["00.png"])
-    with pytest.raises(project_masks.WouldReplace):
+    with pytest.raises(WouldReplace):
         export(project, tmp_path / "masks", ["00.png"])
     assert export(project, tmp_path / "masks", ["00.png"], overwrite=True)
     with pytest.raises(TagSegError, match="is an image"):

@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
+
+
+def _warn_if_lossy(format: str) -> str:
+    from tagseg.formats import EXPORT_FORMATS
+
+    if format in EXPORT_FORMATS and EXPORT_FORMATS[format].loss:
+        echo(EXPORT_FORMATS[format].warning, err=True)
+    return format
+
 
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing output.")]
 Resume = Annotated[bool, Option("--resume", help="Keep the masks that exist; write the rest.")]
@@ -11,7 +20,11 @@ Masks = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder
 Format = Annotated[
     str,
     Option(
-        "--format", metavar="FORMAT", help="auto, png, nifti or dicom-seg. auto suits each kind of image."
+        "--format",
+        metavar="FORMAT",
+        callback=_warn_if_lossy,
+        help="auto suits each kind of image. Lossless: png, tiff, nifti, dicom-seg, probabilities, coco, "
+        "labelme, voc, cvat, qupath. Lossy: yolo, overlay, tags, measurements.",
     ),
 ]
 Classes = Annotated[

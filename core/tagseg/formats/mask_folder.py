@@ -1,49 +1,35 @@
-"""A folder of masks that mirrors a folder of images."""
+"""A folder of results, in any export format, that mirrors a folder of images."""
 
+import hashlib
+import posixpath
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Self
 
 from tagseg.arrays import Labels
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.files import replacing
-from tagseg.formats.class_lists import CLASS_TABLE, class_table
-from tagseg.formats.dicom_seg import write_dicom_seg
+from tagseg.formats.export_record import RECORD, RECORD_HEADER, STATE, Entry, Journal, record
 from tagseg.formats.names import folded, without_extension
-from tagseg.formats.outputs import check_output
-from tagseg.formats.png import write_png
-from tagseg.formats.volumes import write_nifti, write_tiff
-from tagseg.images import NIFTI_SUFFIXES, container_of, is_mask, read_geometry
+from tagseg.formats.outputs import WouldReplace, check_output
+from tagseg.formats.writers import EXPORT_FORMATS
+from tagseg.formats.writers.format import Chances, Origin, Result, Writer
+from tagseg.formats.writers.masks import NIFTI_WRITER
+from tagseg.images import NIFTI_SUFFIXES, container_of, is_image_name, is_mask, read_geometry
 
-
-@dataclass(frozen=True)
-class MaskFormat:
-    suffix: str
-    write: Callable[[BinaryIO, Labels, Sequence[LabelClass], Path], None]
-    """Its last argument is the source image."""
-
-
-_PNG, _NIFTI = MaskFormat(".png", write_png), MaskFormat(".nii.gz", write_nifti)
-_LIKE_THE_SOURCE = {"picture": _PNG, "nifti": _NIFTI, "dicom": _NIFTI, "tiff": MaskFormat(".tif", write_tiff)}
-
-MASK_FORMATS = {
-    "auto": _LIKE_THE_SOURCE,
-    "png": _LIKE_THE_SOURCE,
-    "nifti": _LIKE_THE_SOURCE | {"tiff": _NIFTI},
-    "dicom-seg": {"dicom": MaskFormat(".seg.dcm", write_dicom_seg)},
-}
-"""What each choice writes for a picture, and for each kind of volume."""
+_ADVICE = "Use --overwrite to replace earlier masks or --resume to keep them"
 
 
 class MaskFolder:
     """Plans every file, and refuses a plan that would lose anything, before it writes the first.
 
-    `images` maps relative POSIX names to source files. `overwrite` replaces earlier output; `resume` keeps
-    it, and leaves its images out of `pending`. `skip` hears of each image whose mask can't be made in
-    this format.
+    `images` maps relative POSIX names to source files, of which `only` may choose some. `model` is the
+    content of whatever makes the masks. `overwrite` replaces earlier output; `resume` keeps it, and leaves
+    its images out of `pending`. `skip` hears of each image that this format can't hold. Leaving a `with`
+    block writes the files that cover all the images.
     """
 
     def __init__(
@@ -53,67 +39,157 @@ class MaskFolder:
         classes: Iterable[LabelClass],
         *,
         format: str = "auto",
+        only: Collection[str] | None = None,
+        model: bytes = b"",
         overwrite: bool = False,
         resume: bool = False,
         skip: Skip = stop,
     ) -> None:
-        if format not in MASK_FORMATS:
-            raise TagSegError(f'"{format}" is not a mask format. Choose from: {", ".join(MASK_FORMATS)}.')
+        self._key = "png" if format == "auto" else format
+        if self._key not in EXPORT_FORMATS:
+            raise TagSegError(
+                f'"{format}" is not a mask format. Choose from: auto, {", ".join(EXPORT_FORMATS)}.'
+            )
         if overwrite and resume:
             raise TagSegError("--overwrite replaces earlier masks and --resume keeps them. Choose one.")
-        self._images, self._formats = images, _formats(images, format, skip)
+        self._folder, self._images, self._format = folder, images, EXPORT_FORMATS[self._key]
         self._classes = (BACKGROUND, *(label for label in classes if label.id != BACKGROUND.id))
-        self._table = folder / CLASS_TABLE
-        self.paths = {name: folder / mask for name, mask in _mask_names(images, self._formats).items()}
-
-        advice = "Use --overwrite to replace earlier masks or --resume to keep them"
-        for path in self.paths.values():
+        self._model = hashlib.sha256(model).hexdigest()[:16] if model else ""
+        self._overwrite, self._resume = overwrite, resume
+        chosen = images if only is None else {name: images[name] for name in only}
+        self._writers = _writers(chosen, self._key, skip)
+        if single := self._format.single:
+            self._files = {name: f"{STATE}/{self._key}/{_digest(name)}" for name in self._writers}
+            self.paths = dict.fromkeys(self._writers, folder / single.name)
+        else:
+            self._files = _mask_names(images, self._writers)
+            self.paths = {name: folder / file for name, file in self._files.items()}
+        for path in set(self.paths.values()):
             check_output(path, overwrite=True)
         _protect(images.values(), self.paths.values())
-        self.pending = [name for name, path in self.paths.items() if not (resume and is_mask(path))]
-        for name in self.pending:
-            if resume and self.paths[name].exists():
-                raise TagSegError(f"{self.paths[name]}: is not a TagSeg mask. Remove it, or use --overwrite.")
-            check_output(self.paths[name], overwrite=overwrite, advice=advice)
-        self._has_table = self._table.is_file() and self._table.read_bytes() == class_table(self._classes)
-        if not self._has_table:
-            advice = "It lists other classes. Use --overwrite to replace it"
-            check_output(self._table, overwrite=overwrite, advice=advice)
 
-    def write(self, name: str, mask: Labels) -> Path:
-        if not self._has_table:  # first, so that an interrupted run leaves masks that can be read
-            with replacing(self._table) as file:
-                file.write(class_table(self._classes))
-            self._has_table = True
-        with replacing(self.paths[name]) as file:
-            self._formats[name].write(file, mask, self._classes, self._images[name])
+        self._journal, self._written = Journal(folder), set[str]()
+        kept = self._kept() if resume else set()
+        self.pending = [name for name, file in self._files.items() if (name, file) not in kept]
+        self._legend = {
+            folder / name: content
+            for name, content in self._format.legend(self._classes).items()
+            if not ((folder / name).is_file() and (folder / name).read_bytes() == content)
+        }
+        self._check_replacements()
+
+    def write(self, name: str, mask: Labels, origin: Origin = "predicted", chances: Chances = None) -> Path:
+        while self._legend:  # first, so that an interrupted run leaves masks that can be read
+            _save(*self._legend.popitem())
+        if self._format.single and not (self._resume or self._written):
+            for part in (self._folder / STATE / self._key).glob("*"):
+                part.unlink()
+        entry = Entry(name, self._files[name], self._key, origin, self._model)
+        result = Result(name, self._images[name], self.paths[name], mask, self._classes, origin, chances)
+        with replacing(self._folder / entry.file) as file:
+            self._writers[name].write(file, result)
+            self._journal.add(replace(entry, origin=""))
+        self._journal.add(entry)
+        self._written.add(name)
         return self.paths[name]
 
+    def __enter__(self) -> Self:
+        return self
 
-def _formats(images: Mapping[str, Path], format: str, skip: Skip) -> dict[str, MaskFormat]:
+    def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        single, finished = self._format.single, self._journal.finished()
+        own = [each for each in finished if each.format == self._key]
+        if not (self._written or (self._resume and own)) or (failure and single):
+            return
+        if single:
+            with replacing(self._folder / single.name) as file:
+                single.join(file, ((self._folder / each.file).read_bytes() for each in own), self._classes)
+        if self._format.index:
+            listed = (each.file for each in own if each.image in self._written or not self._overwrite)
+            stems = "".join(f"{without_extension(file.partition('/')[2])}\n" for file in listed)
+            _save(self._folder / self._format.index, stems.encode(errors="surrogateescape"))
+        shown = (each for each in map(_as_shown, finished) if (self._folder / each.file).is_file())
+        _save(self._folder / RECORD, record(shown))
+
+    def _kept(self) -> set[tuple[str, str]]:
+        planned = set(self._files.values())
+        earlier = [
+            each for each in self._journal.finished() if each.format == self._key or each.file in planned
+        ]
+        if any(each.model != self._model for each in earlier):
+            raise TagSegError(
+                f"{self._folder}: was begun with another bank, model or state of the project, so it can't be "
+                "resumed. Use --overwrite to start again, or choose another folder."
+            )
+        return {(each.image, each.file) for each in earlier}
+
+    def _check_replacements(self) -> None:
+        ours = {_as_shown(each).file: each for each in self._journal.entries.values()}
+        for name in self.pending:
+            path = self.paths[name]
+            if not self._resume:
+                check_output(path, overwrite=self._overwrite, advice=_ADVICE)
+            elif path.exists():
+                entry = ours.get(path.relative_to(self._folder).as_posix())
+                if not (entry and (self._format.single or entry.image == name)):
+                    raise WouldReplace(
+                        f"{path}: is not a TagSeg mask of this run. Remove it, or use --overwrite."
+                    )
+        for path in self._legend:
+            advice = "It lists other classes. Use --overwrite to replace it"
+            check_output(path, overwrite=self._overwrite, advice=advice)
+        if self._format.index:
+            is_ours = any(each.format == self._key for each in ours.values())
+            check_output(self._folder / self._format.index, overwrite=self._overwrite or is_ours)
+        path = self._folder / RECORD
+        is_ours = path.is_file() and path.read_bytes().startswith(RECORD_HEADER)
+        check_output(path, overwrite=self._overwrite or is_ours)
+
+
+def _as_shown(entry: Entry) -> Entry:
+    """A part goes by the name of the file that it is joined into."""
+    single = EXPORT_FORMATS[entry.format].single if entry.format in EXPORT_FORMATS else None
+    return replace(entry, file=single.name) if single else entry
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(ascii(name).encode()).hexdigest()[:32]
+
+
+def _save(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def _writers(images: Mapping[str, Path], format: str, skip: Skip) -> dict[str, Writer]:
     formats = {}
     for name, path in images.items():
         try:
             kind = container_of(path) if read_geometry(path) else None
         except TagSegError:  # reported when the image is read
             kind = container_of(path)
-        if chosen := MASK_FORMATS[format].get(kind or "picture"):
+        if chosen := EXPORT_FORMATS[format].writers.get(kind or "picture"):
             formats[name] = chosen
         else:
-            skip(
-                path, TagSegError(f"{path}: is not a DICOM series, which {format} needs. Use another format.")
+            cause = (
+                "is not a DICOM series, which {} needs"
+                if format == "dicom-seg"
+                else "is a volume, which {} can't hold"
             )
+            skip(path, TagSegError(f"{path}: {cause.format(format)}. Use another format."))
     return formats
 
 
-def _mask_names(images: Mapping[str, Path], formats: Mapping[str, MaskFormat]) -> dict[str, str]:
+def _mask_names(images: Mapping[str, Path], formats: Mapping[str, Writer]) -> dict[str, str]:
     """`x.jpg` gives `x.png`, or `x.jpg.png` if another image has the same stem. A NIfTI keeps its name."""
     stems = Counter(folded(without_extension(name)) for name in images)
     masks, owners = {}, dict[str, str]()
     for name, format in formats.items():
         stem = without_extension(name)
-        masks[name] = (stem if stems[folded(stem)] == 1 else name) + format.suffix
-        if format is _NIFTI and name.lower().endswith(NIFTI_SUFFIXES):
+        masks[name] = (
+            posixpath.join(format.folder, stem if stems[folded(stem)] == 1 else name) + format.suffix
+        )
+        if format is NIFTI_WRITER and name.lower().endswith(NIFTI_SUFFIXES):
             masks[name] = name
         if (other := owners.setdefault(folded(masks[name]), name)) != name:
             raise TagSegError(
@@ -128,5 +204,6 @@ def _protect(images: Iterable[Path], masks: Iterable[Path]) -> None:
     folders = {folder for path in images for folder in (path.parent.resolve(), path.resolve().parent)}
     guarded = {folded(str(folder)) for folder in folders}
     for path in masks:
-        if path.exists() and folded(str(path.parent.resolve())) in guarded and not is_mask(path):
+        is_image = is_image_name(path.name) and path.exists() and not is_mask(path)
+        if is_image and folded(str(path.parent.resolve())) in guarded:
             raise TagSegError(f"{path}: is an image, and a mask would replace it. Choose another folder.")

@@ -28,6 +28,11 @@ def write_png(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass], sourc
     if image.mode == "L":
         # All 256 entries: with fewer, Pillow packs pixels into fewer bits and loses the high ids.
         image.putpalette(palette(classes)[:256].tobytes())
+    save_marked(file, image)
+
+
+def save_marked(file: BinaryIO, image: Image.Image) -> None:
+    """As a PNG that is never taken for a source image."""
     mark = PngImagePlugin.PngInfo()
     mark.add_text("Software", MASK_MARK)
     image.save(file, "PNG", pnginfo=mark)

@@ -86,6 +86,24 @@ def predict(
     return Prediction(_with_strokes(mask, painted), scores, chances, painted)
 
 
+def class_chances(bank: Bank, example: Example, prediction: Prediction) -> dict[int, Floats]:
+    """Each class's probability, by id, at a scale that may be smaller than the picture's."""
+    from tagseg.segmentation.snap import snapped_chances
+
+    logits, painted = prediction.scores.logits, prediction.painted
+    if bank.settings.method == "paper":
+        planes = softmax(logits).transpose(2, 0, 1)
+    else:
+        planes = snapped_chances(logits, read_rgb(example.source))
+    chances = dict(zip(prediction.scores.ids.tolist(), planes, strict=True))
+    if painted is None:
+        return chances
+    return {
+        class_id: np.where(painted == UNLABELLED, resized(plane, painted.shape), painted == class_id)
+        for class_id, plane in chances.items()
+    }
+
+
 def predict_many(
     bank: Bank,
     examples: Sequence[Example],

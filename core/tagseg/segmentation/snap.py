@@ -1,6 +1,7 @@
 """From scores per patch to labels per pixel, with boundaries on the picture's edges."""
 
 import itertools
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image
@@ -25,27 +26,47 @@ def snap(logits: Floats, ids: Labels, rgb: Rgb, progress: Progress = silent) -> 
 
     The probabilities are at the working scale, which may be smaller than the picture's.
     """
+    small = _at_working_scale(logits, rgb)
+    winners = np.empty(small.shape[:2], np.uint16)
+    chances, leads = np.empty((2, *small.shape[:2]), np.float32)
+    for place, contenders, maps in _snapped(logits, small, progress):
+        best = maps.max(axis=0)
+        runner_up = np.where(maps < best, maps, 0).max(axis=0)
+        winners[place] = ids[contenders][maps.argmax(axis=0)]
+        chances[place], leads[place] = best, best - runner_up
+    return winners if small is rgb else enlarge(winners, leads, small, rgb), chances
+
+
+def snapped_chances(logits: Floats, rgb: Rgb) -> Floats:
+    """(classes, height, width): the maps that `snap` picks its winners from, at the working scale."""
+    small = _at_working_scale(logits, rgb)
+    chances = np.array([resized(plane, small.shape) for plane in softmax(logits).transpose(2, 0, 1)])
+    for place, contenders, maps in _snapped(logits, small, silent):
+        chances[contenders, *place] = maps
+    return chances
+
+
+def _at_working_scale(logits: Floats, rgb: Rgb) -> Rgb:
     size = (logits.shape[1] * _PATCH_PIXELS, logits.shape[0] * _PATCH_PIXELS)
-    shrunk = size[0] * size[1] < rgb.shape[0] * rgb.shape[1]
-    small = (
-        np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BOX, reducing_gap=1)) if shrunk else rgb
-    )
-    height, width = small.shape[:2]
-    winners = np.empty((height, width), np.uint16)
-    chances, leads = np.empty((2, height, width), np.float32)
+    if size[0] * size[1] >= rgb.shape[0] * rgb.shape[1]:
+        return rgb
+    return np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BOX, reducing_gap=1))
+
+
+def _snapped(
+    logits: Floats, rgb: Rgb, progress: Progress
+) -> Iterator[tuple[tuple[slice, slice], Indices, Floats]]:
+    """Block by block: where it lies, the classes that could win there, and their maps."""
+    height, width = rgb.shape[:2]
     planes = np.ascontiguousarray(np.log(softmax(logits) + 1e-9).transpose(2, 0, 1))
     for (rows, kept_rows), (columns, kept_columns) in itertools.product(_blocks(height), _blocks(width)):
         progress("Segmenting", rows.start, height)
         across, down = logits.shape[1] / width, logits.shape[0] / height
         box = (columns.start * across, rows.start * down, columns.stop * across, rows.stop * down)
-        contenders, maps = _snap_block(planes, box, small[rows, columns])
+        contenders, maps = _snap_block(planes, box, rgb[rows, columns])
         maps = maps[:, kept_rows, kept_columns]
-        best = maps.max(axis=0)
-        runner_up = np.where(maps < best, maps, 0).max(axis=0)
-        winners[rows, columns][kept_rows, kept_columns] = ids[contenders][maps.argmax(axis=0)]
-        chances[rows, columns][kept_rows, kept_columns] = best
-        leads[rows, columns][kept_rows, kept_columns] = best - runner_up
-    return enlarge(winners, leads, small, rgb) if shrunk else winners, chances
+        top, left = rows.start + (kept_rows.start or 0), columns.start + (kept_columns.start or 0)
+        yield (slice(top, top + maps.shape[1]), slice(left, left + maps.shape[2])), contenders, maps
 
 
 def _blocks(length: int) -> list[tuple[slice, slice]]:

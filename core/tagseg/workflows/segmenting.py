@@ -1,13 +1,17 @@
 """From a filter bank and images to a folder of masks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
+from tagseg.arrays import Floats, Labels
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.formats import MaskFolder
+from tagseg.formats.writers.format import Chances
 from tagseg.progress import Progress, silent
-from tagseg.segmentation import Bank, predict_masks
+from tagseg.segmentation import Bank, predict_many, predict_masks
 from tagseg.segmentation.examples import Example
+from tagseg.segmentation.prediction import class_chances
 from tagseg.workflows.inputs import named_images
 
 
@@ -53,13 +57,40 @@ def write_masks(
 ) -> dict[Path, Path]:
     """`segment`, for images chosen by their relative names."""
     folder = MaskFolder(
-        output, sources, bank.classes, format=format, overwrite=overwrite, resume=resume, skip=skip
+        output,
+        sources,
+        bank.classes,
+        format=format,
+        model=bank.to_bytes(),
+        overwrite=overwrite,
+        resume=resume,
+        skip=skip,
     )
     names = {sources[name]: name for name in folder.pending}
     examples, written = [Example(path) for path in names], {}
-    for example, mask in predict_masks(bank, examples, weights=weights, progress=progress, skip=skip):
-        try:
-            written[example.path] = folder.write(names[example.path], mask)
-        except TagSegError as error:
-            skip(example.path, error)
+    results: Iterator[tuple[Example, Labels, Chances]]
+    if format == "probabilities":
+        predictions = predict_many(bank, examples, weights=weights, progress=progress, skip=skip)
+        results = (
+            (each, found.mask, partial(class_chances, bank, each, found)) for each, found in predictions
+        )
+    else:
+        masks = predict_masks(bank, examples, weights=weights, progress=progress, skip=skip)
+        results = ((each, mask, None) for each, mask in masks)
+    with folder:
+        for example, mask, chances in results:
+            try:
+                written[example.path] = folder.write(names[example.path], mask, chances=chances)
+            except TagSegError as error:
+                skip(example.path, error)
     return written
+
+
+def patch_features(
+    bank: Bank | str | Path, image: str | Path, *, weights: str | Path | None = None
+) -> Floats:
+    """(rows, columns, width): what the bank's filters see of a picture. The patches tile it evenly."""
+    if not isinstance(bank, Bank):
+        bank = Bank.load(Path(bank))
+    encoder = bank.settings.encoder(bank.zoom, Path(weights) if weights else None, silent)
+    return encoder.grid(Path(image)).features

@@ -116,7 +116,14 @@ def segment_tumor(
     sources, classes = named_images(root), trained.classes if trained else tumor.PARTS
     drawn = _boxes(boxes, root, sources, skip)
     folder = MaskFolder(
-        Path(output), sources, classes, format=format, overwrite=overwrite, resume=resume, skip=skip
+        Path(output),
+        sources,
+        classes,
+        format=format,
+        model=trained.to_bytes() if trained else b"",
+        overwrite=overwrite,
+        resume=resume,
+        skip=skip,
     )
     table = VolumeTable(Path(output), overwrite=overwrite)
     encoder_folder = Path(weights) if weights else None
@@ -140,22 +147,23 @@ def segment_tumor(
 
     searches = any(name not in drawn.by_image and is_volume(sources[name]) for name in folder.pending)
     written = {}
-    for name, (mask, geometry) in each(
-        outlined,
-        folder.pending,
-        stage="Outlining",
-        progress=progress,
-        failed=lambda name, error: skip(sources[name], error),
-        at_once=_SEARCHES_AT_ONCE if trained and searches else _BOXES_AT_ONCE,
-    ):
-        try:
-            written[sources[name]] = folder.write(name, mask)
-        except TagSegError as error:
-            skip(sources[name], error)
-            continue
-        if geometry and geometry.is_measured:
-            sizes = millilitres(mask, geometry.spacing)
-            table.record(name, {label.name: sizes.get(label.id, 0) for label in classes[1:]})
+    with folder:
+        for name, (mask, geometry) in each(
+            outlined,
+            folder.pending,
+            stage="Outlining",
+            progress=progress,
+            failed=lambda name, error: skip(sources[name], error),
+            at_once=_SEARCHES_AT_ONCE if trained and searches else _BOXES_AT_ONCE,
+        ):
+            try:
+                written[sources[name]] = folder.write(name, mask)
+            except TagSegError as error:
+                skip(sources[name], error)
+                continue
+            if geometry and geometry.is_measured:
+                sizes = millilitres(mask, geometry.spacing)
+                table.record(name, {label.name: sizes.get(label.id, 0) for label in classes[1:]})
     return written
 
 
