@@ -21,10 +21,10 @@ def test_accepting_masks_gives_a_score_and_a_trend(reviewer):
         reviewer.press("Return")
         reviewer.wait(lambda count=count: len(reviewer.snapshot.trend) == count)
     assert panel.quality.mean_iou > 0.85
-    assert {label.name for label, _ in panel.bars.rows} == {"background", "stripes", "dots"}
+    assert {label.name for label, _ in panel.charts.bars.rows} == {"background", "stripes", "dots"}
     assert all(
         chart.isVisible() and not chart.grab().isNull()
-        for chart in (panel.bars, panel.confusion, panel.trend)
+        for chart in (panel.charts.bars, panel.charts.confusion, panel.charts.trend)
     )
 
 

@@ -124,7 +124,7 @@ class Confusion(_Chart):
     def _draw(self) -> None:
         count = len(self._classes)
         self._name_rows(self._classes, 30 if count <= _READABLE_CELLS else 17)
-        tints = np.where(np.eye(count)[..., None], color("good").getRgb(), color("warning").getRgb())
+        tints = np.array([color("warning").getRgb(), color("good").getRgb()])[np.eye(count, dtype=int)]
         tints[..., 3] = 180 * np.sqrt(self._shares)
         self._plot.addItem(
             pg.ImageItem(
@@ -174,3 +174,18 @@ class Trend(_Chart):
         self._plot.setRange(
             xRange=(counts[0], counts[-1]), yRange=(min(90, 100 * ious.min()), 100), padding=0.1
         )
+
+
+class Charts(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars, self.confusion, self.trend = Bars(), Confusion(), Trend()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        for chart in (self.bars, self.confusion, self.trend):
+            column.addWidget(chart)
+
+    def display(self, quality: Quality | None, trend: Sequence[tuple[int, float]]) -> None:
+        self.bars.display(quality)
+        self.confusion.display(quality)
+        self.trend.display(trend)

@@ -1,5 +1,6 @@
 """How good the masks are, and what would improve them."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,11 +10,11 @@ from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 from tagseg.errors import TagSegError
 from tagseg.project import Snapshot
 from tagseg.workflows.quality import Quality, accepted_pictures, advise, assess
-from tagseg_app.jobs import Lane
-from tagseg_app.panels.charts import Bars, Confusion, Trend
+from tagseg_app.jobs import Lane, Task
 from tagseg_app.theme import plain_label
 
 if TYPE_CHECKING:
+    from tagseg_app.panels.charts import Charts
     from tagseg_app.workspace import Workspace
 
 _PAUSE_MS = 1200
@@ -23,23 +24,23 @@ _GROWTH = 1.25
 
 class QualityPanel(QScrollArea):
     def __init__(self, work: "Workspace") -> None:
-        super().__init__(
-            widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        )
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._document, self._learner = work.document, work.learner
         self.quality: Quality | None = None
         self._assessed: Snapshot | None = None
         self.summary = plain_label(role="heading", wrap=True)
         self.note = plain_label(role="muted", wrap=True)
         self.advice = plain_label(role="hint", wrap=True)
-        self.bars, self.confusion, self.trend = Bars(), Confusion(), Trend()
+        self.charts: Charts | None = None
+        """Made for the first score, whose worker has loaded their slow library by then."""
         self.setAccessibleName("Quality")
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWidget(page := QWidget())
-        column = QVBoxLayout(page)
+        self._column = column = QVBoxLayout(page)
         column.setSpacing(10)
-        for widget in (self.summary, self.note, self.advice, self.bars, self.confusion, self.trend):
+        for widget in (self.summary, self.note, self.advice):
             column.addWidget(widget)
         column.addStretch()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -59,12 +60,12 @@ class QualityPanel(QScrollArea):
             self.quality = self._assessed = None
         elif due and self._learner.can_encode and not self._is_current(snapshot):
             self._assessed = snapshot
-            self._document.jobs.start(
-                Lane.QUALITY,
-                lambda task: assess(root, snapshot, weights=weights, progress=task.checkpoint),
-                self._adopt,
-                self._fail,
-            )
+
+            def work(task: Task) -> Quality | None:
+                import_module("tagseg_app.panels.charts")
+                return assess(root, snapshot, weights=weights, progress=task.checkpoint)
+
+            self._document.jobs.start(Lane.QUALITY, work, self._adopt, self._fail)
         self._show()
 
     def _is_current(self, now: Snapshot) -> bool:
@@ -101,6 +102,10 @@ class QualityPanel(QScrollArea):
         advice = advise(snapshot, quality)[:4]
         self.advice.setText("\n\n".join(advice))
         self.advice.setVisible(bool(advice))
-        self.bars.display(quality)
-        self.confusion.display(quality)
-        self.trend.display(snapshot.trend)
+        if quality and not self.charts:
+            from tagseg_app.panels.charts import Charts
+
+            self.charts = Charts()
+            self._column.insertWidget(self._column.count() - 1, self.charts)
+        if self.charts:
+            self.charts.display(quality, snapshot.trend)
