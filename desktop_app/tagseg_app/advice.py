@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from tagseg_app.tools import BOX, TAG
+from tagseg_app.tools import BOX, TAG, Tool
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace
 
-_NUMBERS = "Number keys choose the class; {background} is background."
 _KEYS = {
     "accept": "accept",
     "background": "class.0",
@@ -46,24 +45,36 @@ def _for_bank(work: "Workspace") -> tuple[str, str]:
     if work.review.accepted is not None:
         return "", "This mask is accepted. Painting corrects it; {withdraw} hands it back to the model."
     if tool is not TAG:
-        return "", _NUMBERS + (" {shrink} and {grow} set the size." * tool.sized) + " {tag} tags again."
+        return "", _for_tool(tool) + " Press {tag} to tag again."
+    if work.learner.bank and work.review.is_volume:
+        return "", "Tag more slices, or correct with {brush}. {accept} segments every slice, and accepts."
     if work.learner.bank:
         return "", "{least_certain} shows the least certain image. Correct with {brush}; {accept} accepts."
     lack = work.learner.next_step if snapshot.images else ""
     how = "Select thumbnails, and press a class's number to tag them; {background} for none of these."
+    if work.document.slice_to_tag is not None:
+        how = "Press a class's number to tag the slice on show; {background} for a slice with none of these."
     return lack or "", how
 
 
+def _for_tool(tool: Tool) -> str:
+    size = " {shrink} and {grow} set the size." * tool.sized
+    return f"{tool.tip}{size}\n\nNumber keys choose the class."
+
+
 def _for_tumor(work: "Workspace") -> str:
-    outliner, is_volume = work.review.outliner, work.review.is_volume
+    outliner, subject = work.review.outliner, work.review.subject
+    has_depth = subject is not None and subject.has_depth
     if work.toolbox.tool not in (TAG, BOX):
-        between = " {interpolate} fills in between corrected slices." * is_volume
-        return _NUMBERS + between + " {accept} accepts the scan."
+        between = " Press {interpolate} to interpolate." * has_depth
+        return _for_tool(work.toolbox.tool) + between + " {accept} accepts the scan."
+    if outliner.boxes and not work.tumors.model and (method := outliner.snapshot.tumor_method) != "default":
+        return f"{method} must learn from an accepted mask first. This outline is the default method's."
     if outliner.boxes:
         return "Make the box hold the whole tumor. Correct with {brush}, and press {accept} to accept."
     if outliner.mask is not None:
         return (
             "The model searched this scan. Press {accept} to accept, or {box} to drag a box round the tumor."
         )
-    find = "Scroll to the tumor's widest slice. " * is_volume
+    find = "Scroll to the tumor's widest slice. " * has_depth
     return find + "Press {box}, and drag a box round the tumor.\n\nNot a tumor? Name classes above, and tag."

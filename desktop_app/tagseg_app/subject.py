@@ -119,6 +119,11 @@ class Subject:
         return self.planes[0].shape
 
     @property
+    def has_depth(self) -> bool:
+        """A volume of one slice has none."""
+        return len(self.shape) == 3 and min(self.shape) > 1
+
+    @property
     def is_large(self) -> bool:
         """Whether a pass over all its labels would hold up the GUI thread."""
         return math.prod(self.shape) > _LARGE

@@ -50,18 +50,24 @@ class Marks(QWidget):
             for rows, columns in self.boxes:
                 corners = self._to_screen(columns.start, rows.start), self._to_screen(columns.stop, rows.stop)
                 self._draw_box(painter, QRectF(*corners))
-            texts = [
-                (_ALIGN.AlignTop | _ALIGN.AlignLeft, self.title),
-                *zip(_SIDES, self.letters, strict=False),
-            ]
-            for shadow, ink in ((1, "canvas"), (0, "text")):
-                painter.setPen(color(ink))
-                for side, text in texts:
-                    painter.drawText(
-                        self.rect().adjusted(6, 4, -6, -4).translated(shadow, shadow), side, text
-                    )
+            self._draw_labels(painter)
             self._draw_note(painter, self.legend, _LINE - 8 if self.title else 6)
             self._draw_note(painter, self.readout, self.height() - _LINE)
+
+    def _draw_labels(self, painter: QPainter) -> None:
+        """On the theme's own ground, since any picture may lie behind them."""
+        metrics, inside = self.fontMetrics(), self.rect().adjusted(6, 4, -6, -4)
+        title = metrics.elidedText(self.title, Qt.TextElideMode.ElideLeft, inside.width() // 2 - _GAP)
+        painter.setPen(color("text"))
+        for side, text in [
+            (_ALIGN.AlignTop | _ALIGN.AlignLeft, title),
+            *zip(_SIDES, self.letters, strict=False),
+        ]:
+            if text:
+                painter.fillRect(
+                    painter.boundingRect(inside, side, text).adjusted(-3, 0, 3, 0), color("canvas")
+                )
+                painter.drawText(inside, side, text)
 
     def _draw_note(self, painter: QPainter, text: str, top: int) -> None:
         if text:
