@@ -75,6 +75,19 @@ class Outliner(QObject):
         tied = partial(tumor_edit, name=name or self._name, model=self._learner.model, make=make)
         return self._document.edit(tied)
 
+    def rename_class(self, now: Snapshot, class_id: int, name: str) -> Edit:
+        """Only a model that is learnt here follows a new name; any other would bring the old one back."""
+        edit, model = edits.rename_class(now, class_id, name), self._learner.model
+        in_use = any(each.source == "tumor" for each in now.images.values())
+        follows = model is not None and not self._learner.is_from_file
+        after = edit.applied_to(now)
+        if in_use and not follows and add_tumor_classes(after, model) and not add_tumor_classes(now, model):
+            raise TagSegError(
+                f"Tumor masks find {now.classes[class_id].name} by its name. "
+                "It can be renamed once the tumor model has learnt from an accepted mask."
+            )
+        return edit
+
     def add_classes(self) -> None:
         self._document.edit(partial(add_tumor_classes, model=self._learner.model))
 

@@ -137,7 +137,7 @@ class ClassPanel(QFrame):
     def _rename(self, target: LabelClass) -> None:
         name, confirmed = QInputDialog.getText(self, "Rename class", "Name", text=target.name)
         if confirmed:
-            self._document.edit(lambda now: edits.rename_class(now, target.id, name))
+            self._document.edit(lambda now: self._review.outliner.rename_class(now, target.id, name))
 
     def _recolor(self, target: LabelClass) -> None:
         if (chosen := QColorDialog.getColor(class_color(target), self)).isValid():
