@@ -125,6 +125,7 @@ class Document(QObject):
         self.change(partial(self.project.configure, settings))
 
     def undo(self) -> None:
+        self.jobs.finish(Lane.TOOL)  # or the step before a gesture that is still at work would go
         self.change(lambda: self._reveal(self.project.undo()))
 
     def redo(self) -> None:

@@ -33,6 +33,7 @@ class Lane(Enum):
     BANK = auto()
     QUALITY = auto()
     MEASURE = auto()
+    SIZES = auto()
     DRAFT = auto()
     BULK_ACCEPT = auto()
     WATCH = auto()

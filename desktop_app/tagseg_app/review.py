@@ -113,8 +113,15 @@ class Review(QObject):
 
     @property
     def seen(self) -> Labels | None:
+        merge = self.seen_later()
+        return merge() if merge else None
+
+    def seen_later(self) -> Callable[[], Labels] | None:
+        """`seen` as it is now, for a worker to put together."""
         mask = self.mask
-        return mask if mask is None or mask is self.accepted else _under(self.strokes, mask)
+        if mask is None:
+            return None
+        return partial(_under, None if mask is self.accepted else self.strokes, mask)
 
     @property
     def can_accept(self) -> bool:
@@ -198,6 +205,7 @@ class Review(QObject):
 
     def finish_edits(self) -> None:
         """Before closing: what the user has done must not die with a worker."""
+        self.leaving.emit()
         self._jobs.finish(Lane.TOOL)
         if self._acceptor.is_packing:
             self._jobs.finish(Lane.ACCEPT)

@@ -1,3 +1,6 @@
+import time
+from importlib import import_module
+
 import nibabel
 import numpy as np
 import pytest
@@ -5,7 +8,7 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tagseg.arrays import UNLABELLED
-from tagseg.project import edits
+from tagseg.project import edits, read_project
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
 from tagseg_app.jobs import Lane
@@ -92,6 +95,54 @@ def test_a_gesture_never_lands_on_the_next_image(user, shown):
     user.press("D")
     user.settle()
     assert user.snapshot.annotation("b.png").strokes is None
+
+
+@pytest.fixture
+def slow_wand(user, shown, monkeypatch):
+    """A click whose worker is still busy when the next key comes."""
+    wand = import_module("tagseg_app.tools.wand")
+    grow = wand.grow
+    monkeypatch.setattr(wand, "grow", lambda *given: time.sleep(0.2) or grow(*given))
+    user.press("W")
+    user.drag((45, 45))
+    assert user.snapshot.annotation("a.png").strokes is None
+
+
+@pytest.mark.parametrize("key", ["Return", "D", None])
+def test_a_wand_click_outlives_leaving_or_closing(user, slow_wand, tmp_path, key):
+    if key:
+        user.press(key)
+    user.window.close()
+    saved = read_project(tmp_path / "squares").snapshot
+    assert saved.annotation("a.png").accepted.to_array()[45, 45] == 2
+    assert saved.annotation("b.png").strokes is None
+
+
+def test_undo_takes_back_a_wand_click_that_is_still_at_work(user, shown, slow_wand):
+    user.press("Ctrl+Z")
+    user.settle()
+    assert np.array_equal(user.work.review.accepted, shown)
+
+
+def test_closing_keeps_an_open_polygon(user, shown, tmp_path):
+    user.press("P")
+    for corner in CORNERS:
+        user.drag(corner)
+    user.window.close()
+    assert read_project(tmp_path / "squares").snapshot.annotation("a.png").accepted.to_array()[45, 45] == 2
+
+
+def test_the_brush_is_sized_afresh_only_for_a_far_larger_image(user, tmp_path):
+    (folder := tmp_path / "mixed").mkdir()
+    for name, side in {"a.png": 90, "b.png": 120, "c.png": 600}.items():
+        Image.new("RGB", (side, 60)).save(folder / name)
+    create_project(folder, {}, Settings(features="dct"))
+    user.start(folder)
+    user.work.toolbox.resize(7)
+    for size in (7, 20):
+        user.press("D")
+        user.settle()
+        assert user.work.toolbox.size == size
 
 
 def test_specks_and_holes_go_unless_locked(user, shown):

@@ -111,16 +111,9 @@ class MeasuresPanel(QWidget):
         document, review, name = self._document, self._work.review, self._document.current
         if self.scope.currentIndex():
             self._start(self._of_folder())
-        elif name and review.is_whole and (mask := review.seen) is not None:
-            work = partial(
-                measure,
-                document.root / name,
-                name,
-                mask,
-                document.classes,
-                accepted=review.accepted is not None,
-            )
-            self._start(lambda _: work())
+        elif name and review.is_whole and (seen := review.seen_later()):
+            path, classes, accepted = document.root / name, document.classes, review.accepted is not None
+            self._start(lambda _: measure(path, name, seen(), classes, accepted=accepted))
         else:
             document.jobs.cancel(Lane.MEASURE)
             self._adopt([])
@@ -156,9 +149,8 @@ class MeasuresPanel(QWidget):
         self._table.setColumnHidden(0, not self.scope.currentIndex())
         self._table.setColumnHidden(_TITLES.index("Count"), level == "object")
         self._table.resizeColumnsToContents()
-        self.note.setText(
-            "Centres are in pixels." if self._measured else "There is no whole mask to measure yet."
-        )
+        empty = "It is all background." if self._measured else "There is no whole mask to measure yet."
+        self.note.setText("Centres are in pixels." if self.model.rows else empty)
 
     def _open(self, index: QModelIndex) -> None:
         if (name := self.model.rows[index.row()].image) in self._document.rows:

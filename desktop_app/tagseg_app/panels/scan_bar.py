@@ -4,8 +4,12 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QSizePolicy, QToolButton
 
+from tagseg.arrays import Labels
 from tagseg.tumor.measures import millilitres, voxel_counts
+from tagseg_app.document import Document
+from tagseg_app.jobs import Lane
 from tagseg_app.review import Review
+from tagseg_app.subject import Subject
 from tagseg_app.theme import plain_label
 
 
@@ -31,9 +35,11 @@ class _Number(QDoubleSpinBox):
 
 
 class ScanBar(QFrame):
-    def __init__(self, review: Review, auto_window: QAction, interpolate: QAction) -> None:
+    def __init__(
+        self, document: Document, review: Review, auto_window: QAction, interpolate: QAction
+    ) -> None:
         super().__init__()
-        self._review, self._viewpoint = review, review.viewpoint
+        self._document, self._review, self._viewpoint = document, review, review.viewpoint
         self.setObjectName("panel")
         self.width_field, self.level_field = _Number("Window"), _Number("Level")
         self.sizes = plain_label()
@@ -57,9 +63,10 @@ class ScanBar(QFrame):
         self.hide()
 
     def _open(self) -> None:
+        self.sizes.clear()
         if subject := self._review.subject:
             self.setVisible(subject.scan is not None)
-            self._interpolate.setVisible(len(subject.shape) == 3)
+            self._interpolate.setVisible(subject.has_depth)
             self._show_window()
 
     def _show_window(self) -> None:
@@ -75,14 +82,23 @@ class ScanBar(QFrame):
 
     def _measure(self) -> None:
         review, subject = self._review, self._review.subject
-        sizes: dict[int, str] = {}
-        if subject and subject.scan and review.is_whole and (mask := review.seen) is not None:
-            if subject.in_millimetres:
-                sizes = {key: f"{ml:.2f} ml" for key, ml in millilitres(mask, subject.scan.spacing).items()}
-            else:
-                unit = "voxels" if mask.ndim == 3 else "px"
-                sizes = {key: f"{count:,} {unit}" for key, count in voxel_counts(mask).items()}
-        text = "  ·  ".join(
-            f"{each.name} {sizes[each.id]}" for each in review.outliner.classes if each.id in sizes
+        if subject and subject.scan and review.is_whole and (seen := review.seen_later()):
+            self._document.jobs.start(
+                Lane.SIZES, lambda _: _sizes(subject, seen()), self._show_sizes, self._document.refused.emit
+            )
+        else:
+            self._document.jobs.cancel(Lane.SIZES)
+            self.sizes.clear()
+
+    def _show_sizes(self, sizes: dict[int, str]) -> None:
+        classes = self._review.outliner.classes
+        self.sizes.setText(
+            "  ·  ".join(f"{each.name} {sizes[each.id]}" for each in classes if each.id in sizes)
         )
-        self.sizes.setText(text)
+
+
+def _sizes(subject: Subject, mask: Labels) -> dict[int, str]:
+    if subject.scan and subject.in_millimetres:
+        return {key: f"{ml:.2f} ml" for key, ml in millilitres(mask, subject.scan.spacing).items()}
+    unit = "voxels" if mask.ndim == 3 else "px"
+    return {key: f"{count:,} {unit}" for key, count in voxel_counts(mask).items()}

@@ -26,6 +26,8 @@ from tagseg_app.tools import TOOLS
 from tagseg_app.tools.toolbox import Toolbox
 
 _STRIP = 3
+_RESIZE = 3
+"""The brush is sized afresh for an image that is this many times larger or smaller."""
 
 
 class Stage(QWidget):
@@ -37,7 +39,7 @@ class Stage(QWidget):
         self.panes = [Pane(number, review, toolbox) for number in range(3)]
         self.canvas = self.panes[0]
         self._views = QGridLayout()
-        self.scan_bar = ScanBar(review, actions["auto_window"], actions["interpolate"])
+        self.scan_bar = ScanBar(document, review, actions["auto_window"], actions["interpolate"])
         self.buttons: dict[str, QToolButton] = {}
         self.problem = plain_label(role="problem", wrap=True)
         self._caption = plain_label(role="muted")
@@ -47,7 +49,7 @@ class Stage(QWidget):
         self._size.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._class_id = toolbox.class_id
         self.display = Display(review, actions["reset_look"], self)
-        self._sized = False
+        self._sized_for = 0
         self._lay_out(actions)
 
         document.arranged.connect(self._describe)
@@ -141,12 +143,13 @@ class Stage(QWidget):
         large = self.panes[areas.index(max(areas)) if max(areas) > _STRIP * areas[0] else 0]
         if large is not self._large:
             self._arrange(large)
-        self._views.setColumnStretch(1, 2 * self._review.is_volume)
+        self._views.setColumnStretch(1, 2 * subject.has_depth)
         for pane in self.panes[1:]:
-            pane.setVisible(self._review.is_volume)
-        if not self._sized:
-            self._sized = True
-            self._toolbox.resize(max(subject.shape) // 30)
+            pane.setVisible(subject.has_depth)
+        side = max(subject.shape)
+        if not self._sized_for / _RESIZE < side < self._sized_for * _RESIZE:
+            self._sized_for = side
+            self._toolbox.resize(side // 30)
 
     def _show_tone(self) -> None:
         """A picture that is not shown as it is must not pass for one that is."""
