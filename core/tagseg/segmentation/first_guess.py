@@ -63,7 +63,7 @@ def _profile(collection: Collection, claims: Claims, evidence: Evidence, shares:
         for part in (collection.salience > 0.8, collection.salience < 0)
     )
     prominence = collection.salience @ telling / (telling.sum(axis=0) + 1e-9)
-    return _Profile(strength, prominence, 1 - (figure * ground).sum(axis=1))
+    return _Profile(strength, prominence, (figure * (figure - ground)).sum(axis=1))
 
 
 def _odds_by_margin(evidence: Evidence, profile: _Profile) -> Floats:
@@ -105,8 +105,9 @@ def _are_textures(claims: Claims, profile: _Profile) -> Floats | float:
     tagged = claims.present.any(axis=0)
     if claims.known[0] or tagged.sum() < 2:
         return 0
-    is_flat = _below(profile.relief[tagged].max(), 0.11, give=0.007)
-    return is_flat * _above(profile.strength[tagged].mean(), 0.2, give=0.02)
+    strength = profile.strength[tagged].mean()
+    is_flat = _below(profile.relief[tagged].max(), max(0.11, 0.17 * strength), give=0.007)
+    return is_flat * _above(strength, 0.2, give=0.02)
 
 
 def _above(values: Floats, level: float, *, give: float) -> Floats:
