@@ -1,5 +1,6 @@
 """The main window: menus, messages, and one open project at a time."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
@@ -7,11 +8,12 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
 from tagseg.errors import TagSegError
-from tagseg.project import SUFFIX, Project, project_file
+from tagseg.project import SUFFIX, Damaged, Project, backups_of, project_file, restore
 from tagseg_app import drops, menus, preferences
 from tagseg_app.actions import Command, commands
+from tagseg_app.backup_choice import choose_backup, when
 from tagseg_app.dialogs import Buttons, ask, choose_new_file
-from tagseg_app.jobs import Jobs
+from tagseg_app.jobs import Jobs, Lane
 from tagseg_app.key_sheet import KeySheet
 from tagseg_app.keymap import Keymap
 from tagseg_app.panels.banners import Banners
@@ -66,7 +68,7 @@ class Window(QMainWindow):
                 return
             project = Project(path)
         except TagSegError as error:
-            self.banners.post("refusal", str(error))
+            self._refuse(error)
             return
         if not self._close_project():
             project.close()
@@ -99,10 +101,37 @@ class Window(QMainWindow):
         try:
             project.save_as(path)
         except TagSegError as error:
-            self.banners.post("refusal", str(error))
+            self._refuse(error)
             return False
         self.recents.add(project)
         return True
+
+    def restore_backup(self, file: Path) -> None:
+        try:
+            backup = choose_backup(self, file)
+        except TagSegError as error:
+            self._refuse(error)
+            return
+        if not (backup and self._close_project()):
+            return
+
+        def reopen(message: str, *, alarm: bool) -> None:
+            self.setEnabled(True)
+            self.banners.dismiss("refusal")
+            self.open(file)
+            self.banners.post("restoring", message, alarm=alarm)
+
+        def done(aside: Path | None) -> None:
+            kept = (
+                f"The damaged file is kept as {aside.name}." if aside else "What it replaced is now a backup."
+            )
+            reopen(f"Restored the backup of {when(backup)}. {kept}", alarm=False)
+
+        self.setEnabled(False)  # opening a folder would retire the job
+        self.banners.post("restoring", "Restoring the backup…", alarm=False)
+        self.jobs.start(
+            Lane.FOLDER, lambda _: restore(file, backup), done, lambda error: reopen(str(error), alarm=True)
+        )
 
     def show_as_before(self) -> None:
         """Qt brings a window back on to a screen that is still there."""
@@ -124,7 +153,7 @@ class Window(QMainWindow):
             try:
                 drops.take(self, paths)
             except TagSegError as error:
-                self.banners.post("refusal", str(error))
+                self._refuse(error)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._close_project():
@@ -133,6 +162,12 @@ class Window(QMainWindow):
             self.jobs.shut_down()
         else:
             event.ignore()
+
+    def _refuse(self, error: TagSegError) -> None:
+        offers = {}
+        if isinstance(error, Damaged) and backups_of(error.path):
+            offers["Restore from a backup…"] = partial(self.restore_backup, error.path)
+        self.banners.post("refusal", str(error), offers)
 
     def _close_project(self) -> bool:
         """False if there is unsaved work that the user wants to keep."""
@@ -148,6 +183,7 @@ class Window(QMainWindow):
         return True
 
     def _secure_work(self) -> bool:
+        self.work.review.finish_edits()
         project = self.work.document.project
         try:
             if not project.is_saved:

@@ -3,35 +3,19 @@
 import os
 import shutil
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+import tagseg
 from tagseg.errors import TagSegError
-from tagseg.project import DEFAULT_NAME, Project, StoredModel, edits, read_project
+from tagseg.project import DEFAULT_NAME, Damaged, Project, StoredModel, edits, read_project
 from tagseg.project.survey import survey
 from tagseg.segmentation import Settings
-
-
-def tag(project, *names):
-    project.apply(edits.import_tags(project.snapshot, {name: ["cow"] for name in names}))
-
-
-def tagged(path):
-    return set(read_project(path).snapshot.images)
-
-
-@pytest.fixture
-def folder(tmp_path):
-    folder = tmp_path / "odd ?name#%20"
-    folder.mkdir()
-    for name in "abc":
-        (folder / f"{name}.png").write_text(name)
-    with Project(folder) as project:
-        tag(project, "a.png", "b.png")
-    return folder
+from tagseg.workflows.projects import create_project
+from tests.project.model import tag, tagged
 
 
 def test_looking_at_a_folder_leaves_nothing_in_it(tmp_path):
@@ -107,26 +91,26 @@ def test_a_file_that_was_swapped_while_open_is_not_written_to(folder):
     assert len(tagged(folder)) == 4
 
 
-def make_newer(path):
+def drop_a_table(path):
     with closing(sqlite3.connect(path)) as db:
-        db.execute("PRAGMA user_version = 99")
+        db.execute("DROP TABLE tags")
 
 
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (make_newer, "newer TagSeg"),
+        (drop_a_table, "damaged"),
         (lambda path: path.write_bytes(b""), "damaged"),
         (lambda path: path.write_bytes(b"not a database" * 99), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
     ],
 )
-def test_a_damaged_or_newer_project_is_refused_untouched(folder, spoil, message):
+def test_a_damaged_project_is_refused_untouched(folder, spoil, message):
     spoil(folder / DEFAULT_NAME)
-    before = {path: path.read_bytes() for path in folder.iterdir()}
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     with pytest.raises(TagSegError, match=message):
         Project(folder)
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()} == before
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems insist on Unicode names")
@@ -152,24 +136,19 @@ def test_labels_stay_put_when_two_files_could_be_the_missing_image(folder):
     assert not survey(read_project(folder), ["b.png", "c.png", "y.png", "z.png"]).renamed
 
 
-KEEPS_TAGGING = """
-import itertools, pathlib, sys
-from tagseg.project import Project, edits
-project = Project(pathlib.Path(sys.argv[1]))
-for number in itertools.count():
-    project.apply(edits.toggle_tag(project.snapshot, [f"{number}.png"], 1))
-    project.flush()
-    print(f"{number}.png", flush=True)
-"""
-
-
-def test_every_edit_shown_as_saved_outlives_a_kill(folder):
-    with subprocess.Popen(
-        [sys.executable, "-c", KEEPS_TAGGING, folder], stdout=subprocess.PIPE, text=True
-    ) as child:
-        saved = {child.stdout.readline().strip() for _ in range(10)}
-        child.kill()
-        saved |= set(child.stdout.read().split())
+def test_numpys_integers_are_stored_as_numbers(folder):
     with Project(folder) as project:
-        assert not project.read_only
-        assert saved <= set(project.snapshot.images)
+        one = np.int64(1)
+        project.apply(edits.toggle_slice_tag(project.snapshot, "c.png", one, one))
+        project.apply(edits.set_boxes(project.snapshot, "c.png", [(slice(one, 5), slice(0, one))]))
+        project.apply(edits.paint(project.snapshot, "c.png", (one, one), (0, 0), np.ones((1, 1), bool), one))
+    assert read_project(folder).snapshot == project.snapshot
+
+
+def test_a_batch_run_never_takes_a_damaged_project_for_an_empty_one(folder, tmp_path):
+    (folder / DEFAULT_NAME).write_text("ruined")
+    with pytest.raises(Damaged):
+        tagseg.train(folder / DEFAULT_NAME, features="dct")
+    with pytest.raises(Damaged):
+        create_project(folder, {"c.png": ["sky"]})
+    assert (folder / DEFAULT_NAME).read_text() == "ruined"

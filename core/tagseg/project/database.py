@@ -3,10 +3,8 @@
 import json
 import os
 import sqlite3
-import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass
 from importlib import resources
 from pathlib import Path
@@ -14,12 +12,19 @@ from pathlib import Path
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import TagSegError
 from tagseg.project.snapshot import BLANK, Annotation, Snapshot, StoredModel
+from tagseg.project.sqlite_file import (
+    APPLICATION_ID,
+    FORMAT_VERSION,
+    check,
+    drafting,
+    reading,
+    transaction,
+    writing,
+)
 from tagseg.project.tiles import Place, Tile, TiledLabels
 from tagseg.segmentation import Settings
 from tagseg.segmentation.examples import Ruling
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"TgSg")
 _WHOLE_IMAGE = -1
 
 
@@ -32,81 +37,35 @@ class Contents:
     """Of each image as it was when last labelled."""
 
 
-def read(path: Path) -> Contents:
-    try:
-        with _transaction(path, "DEFERRED") as db:
-            _check(db, path)
-            return _read(db, path)
-    except sqlite3.OperationalError as error:
-        raise TagSegError(f"{path}: cannot be read ({error}). It was left as it is.") from error
-    except (sqlite3.Error, ValueError, TypeError, KeyError) as error:
-        raise TagSegError(
-            f"{path}: is damaged, or is not a TagSeg project ({error}). It was left as it is. "
-            "Restore it from a copy, or move it away to start afresh."
-        ) from error
+def read(path: Path, *, home: Path | None = None) -> Contents:
+    """`home` is the folder that the file was written in, if it is a backup."""
+    with reading(path) as db:
+        check(db, path)
+        return _read(db, home or path.parent)
 
 
 def create(path: Path, contents: Contents) -> None:
     """The file appears whole or not at all, in place of any that is there."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
     schema = resources.files("tagseg.project").joinpath("schema.sql").read_text()
-    with _explaining_failure(path):
-        try:
-            draft.touch()
-            with _transaction(draft, "IMMEDIATE", script=schema) as db:
-                db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-                db.execute("INSERT INTO project (id, root) VALUES (1, ?)", [_relative(contents.root, path)])
-                db.execute("INSERT INTO classes VALUES (?, ?, ?)", astuple(BACKGROUND))
-                _write(db, Snapshot(), contents.snapshot)
-                _write_fingerprints(db, contents.fingerprints)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    with drafting(path) as draft, transaction(draft, "IMMEDIATE", script=schema) as db:
+        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        db.execute("INSERT INTO project (id, root) VALUES (1, ?)", [_relative(contents.root, path)])
+        db.execute("INSERT INTO classes VALUES (?, ?, ?)", astuple(BACKGROUND))
+        _write(db, Snapshot(), contents.snapshot)
+        _write_fingerprints(db, contents.fingerprints)
 
 
 def update(path: Path, before: Snapshot, after: Snapshot, fingerprints: Mapping[str, str]) -> None:
     """Write the difference in one transaction. The file must hold `before`."""
-    with _explaining_failure(path), _transaction(path, "IMMEDIATE") as db:
+    with writing(path), transaction(path, "IMMEDIATE") as db:
         if db.execute("SELECT revision FROM project").fetchone() != (before.revision,):
             raise TagSegError(f"{path}: was changed by another program, and is left as it is.")
         _write(db, before, after)
         _write_fingerprints(db, fingerprints)
 
 
-@contextmanager
-def _transaction(path: Path, kind: str, *, script: str = "") -> Iterator[sqlite3.Connection]:
-    # mode=rw never creates a file. Connecting afresh each time notices one that was moved or deleted.
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)) as db:
-        # The journal keeps its default mode, DELETE: a copy of a live WAL database lacks the latest work.
-        db.executescript(f"PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; BEGIN {kind}; {script}")
-        with db:
-            yield db
-
-
-@contextmanager
-def _explaining_failure(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise TagSegError(f"{path}: cannot be written ({cause}).") from error
-
-
-def _check(db: sqlite3.Connection, path: Path) -> None:
-    if db.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
-        raise ValueError("it has no TagSeg header")
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION:
-        raise TagSegError(
-            f"{path}: was saved by a newer TagSeg (format {version}; this one reads {FORMAT_VERSION}). "
-            "It was left as it is. Update TagSeg to open it."
-        )
-    if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
-        raise ValueError("it fails SQLite's integrity check")
-
-
-def _read(db: sqlite3.Connection, path: Path) -> Contents:
+def _read(db: sqlite3.Connection, home: Path) -> Contents:
     tags: dict[int, dict[int, frozenset[int]]] = defaultdict(dict)
     for image, index, class_id in db.execute("SELECT * FROM tags"):
         tags[image][index] = tags[image].get(index, frozenset()) | {class_id}
@@ -147,7 +106,10 @@ def _read(db: sqlite3.Connection, path: Path) -> Contents:
         models.get("tumor"),
         tuple(map(tuple, json.loads(trend))),
     )
-    return Contents((path.parent / os.fsdecode(root)).resolve(), snapshot, fingerprints)
+    folder = home / os.fsdecode(root)
+    if not folder.is_dir() and any((home / name).exists() for name in images):
+        folder = home  # the file was put among its images after they moved
+    return Contents(folder.resolve(), snapshot, fingerprints)
 
 
 def _write(db: sqlite3.Connection, before: Snapshot, after: Snapshot) -> None:

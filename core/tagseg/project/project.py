@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Self
 
 from tagseg.errors import TagSegError
-from tagseg.project import database
+from tagseg.project import backups, database
 from tagseg.project.database import Contents
 from tagseg.project.edits import Edit
+from tagseg.project.lock import InUse, Lock
 from tagseg.project.snapshot import Snapshot, StoredModel
-from tagseg.project.writer import InUse, Lock, Writer
+from tagseg.project.writer import Writer
 from tagseg.segmentation import Settings
 from tagseg.tumor import TumorMethod
 
@@ -129,7 +130,7 @@ class Project:
             raise self.save_error
 
     def save_as(self, path: Path) -> None:
-        """Write everything to `path`, replacing any file there, and carry on in that file."""
+        """Write everything to `path`, and carry on in that file. One that was there is backed up first."""
         path = path.resolve()
         self._writer.flush()
         same = path == self.path
@@ -139,6 +140,7 @@ class Project:
             raise InUse(f"{path}: was open in another TagSeg window. Save under another name.")
         lock.hold()
         try:
+            backups.preserve(path)
             database.create(path, contents)
         except TagSegError:
             if not same:

@@ -38,7 +38,7 @@ class Tile:
         try:
             return np.frombuffer(zlib.decompress(self.data), "<u2").reshape(TILE, TILE).astype(np.uint16)
         except (zlib.error, ValueError) as error:
-            raise TagSegError("The project holds damaged pixel labels. Restore it from a copy.") from error
+            raise TagSegError("The project holds damaged pixel labels. Restore a backup.") from error
 
 
 @dataclass(frozen=True)

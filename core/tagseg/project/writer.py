@@ -1,4 +1,4 @@
-"""Commits snapshots on a thread of its own, while holding the project's lock."""
+"""Commits snapshots and makes backups on a thread of its own, while holding the project's lock."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -7,45 +7,15 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from tagseg.errors import TagSegError
 from tagseg.images import fingerprint
-from tagseg.project import database
+from tagseg.project import backups, database
 from tagseg.project.database import Contents
+from tagseg.project.lock import Lock
 from tagseg.project.snapshot import Snapshot
 
 # Reading every image of a large import would keep its tags unsaved for minutes.
 _FINGERPRINTS_PER_COMMIT = 16
-
-
-class InUse(TagSegError):
-    """Another TagSeg holds the lock."""
-
-
-class Lock:
-    """A hidden file beside the project, there only while it is open."""
-
-    def __init__(self, project: Path) -> None:
-        self._project = project
-        self._path = project.with_name(f".{project.name}.lock")
-        self._lock = FileLock(self._path, blocking=False, thread_local=False)
-
-    def hold(self) -> None:
-        try:
-            if not self._lock.is_locked:
-                self._project.parent.stat()  # FileLock would make a folder that has gone
-                self._lock.acquire()
-        except Timeout as error:
-            raise InUse(f"{self._project}: is open in another TagSeg window.") from error
-        except OSError as error:
-            raise TagSegError(f"{self._project}: cannot be written ({error.strerror}).") from error
-
-    def release(self) -> None:
-        if self._lock.is_locked:
-            with suppress(OSError):
-                self._path.unlink()
-            self._lock.release()
 
 
 class Writer:
@@ -60,6 +30,7 @@ class Writer:
         self._latest = saved.snapshot
         self._unprinted = saved.snapshot.images.keys() - saved.fingerprints.keys()
         self._awaited = False
+        self._backed_up = saved
         self._thread = ThreadPoolExecutor(1, "project writer")
 
     def save(self, snapshot: Snapshot) -> None:
@@ -73,6 +44,8 @@ class Writer:
 
     def stop(self) -> None:
         self._awaited = True
+        with suppress(RuntimeError):  # it has stopped already
+            self._thread.submit(self._back_up)
         self._thread.shutdown()
 
     def _save(self, snapshot: Snapshot) -> None:
@@ -88,6 +61,15 @@ class Writer:
         except Exception as error:  # whatever it was, the user must learn that their work is not saved
             self.error = TagSegError(str(error))
             self._notify()
+        else:
+            if backups.is_due(self._path):
+                self._back_up()
+
+    def _back_up(self) -> None:
+        if self.saved is not self._backed_up and not self.error:
+            with suppress(TagSegError):  # the work itself is saved, and the next commit tries again
+                backups.back_up(self._path)
+                self._backed_up = self.saved
 
     def _commit(self, snapshot: Snapshot) -> None:
         self.lock.hold()
