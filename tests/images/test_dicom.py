@@ -10,6 +10,7 @@ from pydicom.encaps import encapsulate
 
 from tagseg.errors import TagSegError
 from tagseg.images import find_images, fingerprint, read_image
+from tagseg.images.scale import millimetres_per_pixel
 from tests.scans import ACROSS, VOXELS, assert_matches_itk, dicom_slice, itk_series, write_series
 
 
@@ -122,3 +123,20 @@ def test_a_faulty_series_is_named_but_its_patient_is_not(tmp_path, spoil, cause)
     with pytest.raises(TagSegError, match=cause) as raised:
         read_image(files[0])
     assert "Quixote" not in str(raised.value)
+
+
+def test_slices_of_no_size_are_pictures_of_unknown_scale(tmp_path):
+    file = write_series(tmp_path, PixelSpacing=[0, 0])[0]
+    picture = read_image(file)
+    assert (picture.geometry, millimetres_per_pixel(file, picture)) == (None, None)
+
+
+def test_a_lone_enhanced_frame_has_its_pixel_spacing(tmp_path):
+    def enhance(header, index):
+        measures, shared = pydicom.Dataset(), pydicom.Dataset()
+        measures.add(header.pop("PixelSpacing"))
+        shared.PixelMeasuresSequence = [measures]
+        header.SharedFunctionalGroupsSequence = [shared]
+
+    (file,) = write_series(tmp_path, VOXELS[:1], edit=enhance)
+    assert millimetres_per_pixel(file, read_image(file)) == (0.5, 0.75)

@@ -88,7 +88,7 @@ def test_the_pixel_limit_is_checked_from_the_header(tmp_path):
 def test_every_sample_file_opens_or_says_why_not(data):
     causes = {"multipage.tiff": "stack", "iss634.webp": "animation"}
     for path in find_images(data / "formats"):
-        if cause := "HEIC" if path.parent.name == "heic" else causes.get(path.name):
+        if cause := causes.get(path.name):
             with pytest.raises(TagSegError, match=cause):
                 read_image(path)
         else:

@@ -91,3 +91,22 @@ def test_slices_share_one_window_whatever_the_scale(tmp_path):
     assert read_slice(one, 0).max() < 20 < 200 < read_slice(one, 23).max()
     np.testing.assert_array_equal(read_slice(one, 9), read_slice(other, 9))
     assert read_thumbnail(one, 64).shape == (16, 5, 3)
+
+
+def test_nifti_with_no_offset_and_no_voxel_size(tmp_path):
+    """The standard reads an offset of 0 as 352. A size of 0 is unknown, though nibabel makes it 1."""
+    header = nibabel.Nifti1Header()
+    header.set_data_shape(VOXELS.shape)
+    header.set_data_dtype(VOXELS.dtype)
+    header["pixdim"][1:4] = header["vox_offset"] = 0
+    (tmp_path / "x.nii").write_bytes(header.binaryblock + bytes(4) + VOXELS.tobytes("F"))
+    picture = read_image(tmp_path / "x.nii")
+    np.testing.assert_array_equal(picture.pixels, VOXELS)
+    assert not picture.geometry.is_measured
+
+
+def test_a_sheared_sform_keeps_the_true_volume_of_a_voxel(tmp_path):
+    affine = np.diag([0.5, 0.5, 4, 1])
+    affine[1, 2] = 3
+    geometry = read_image(write_nifti(tmp_path / "x.nii", VOXELS, affine)).geometry
+    assert geometry.spacing == pytest.approx((0.5, 0.5, 4))

@@ -13,10 +13,12 @@ from tagseg.images.signatures import DICOM_SUFFIXES, container_of, unpacked_head
 MASK_MARK = "TagSeg mask"
 """Text in the header of each mask that we write, which keeps it from being taken for an image."""
 
-_READABLE = (".avif", ".bmp", ".gif", ".jfif", ".jpe", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
+_JPEG = (".jfif", ".jpe", ".jpeg", ".jpg")
+_READABLE = (*_JPEG, ".avif", ".bmp", ".gif", ".heic", ".heif", ".png", ".tif", ".tiff", ".webp")
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
-_EXPLAINED = (".heic", ".heif")  # listed so that the reader can say why not
 _MASK_SUFFIXES = (".png", ".tif", ".dcm", *NIFTI_SUFFIXES)
+_DIGITS = re.compile("[0-9]+")
+_LONGEST_NUMBER = 64  # digits, as in a DICOM UID
 _LITTER = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 
 
@@ -41,7 +43,7 @@ def relative_name(path: Path, root: Path) -> str:
 
 
 def is_image_name(name: str) -> bool:
-    return name.lower().endswith(_READABLE + NIFTI_SUFFIXES + DICOM_SUFFIXES + _EXPLAINED)
+    return name.lower().endswith(_READABLE + NIFTI_SUFFIXES + DICOM_SUFFIXES)
 
 
 def is_mask(path: Path) -> bool:
@@ -107,6 +109,8 @@ def _is_dicom(path: Path) -> bool:
     return not is_named_otherwise and path.is_file() and container_of(path) == "dicom"
 
 
-def _natural(path: Path) -> tuple[list[list[str | int]], str]:
-    pieces = (enumerate(re.split(r"(\d+)", part.casefold())) for part in path.parts)
-    return [[int(piece) if index % 2 else piece for index, piece in part] for part in pieces], str(path)
+def _natural(path: Path) -> str:
+    """One string, because a sort holds the GIL throughout, and nested lists compare slowly."""
+    # The controls sort below any character of a name: a folder's files stay together, and numbers come first.
+    parts = "\1".join(path.parts).casefold()
+    return _DIGITS.sub(lambda run: "\2" + run[0].zfill(_LONGEST_NUMBER), parts) + f"\0{path}"

@@ -12,6 +12,7 @@ Affine = NDArray[np.float64]
 
 # Each plane's name, then the direction through it, down the screen and to the right, as radiologists look.
 _PLANES = (("Axial", "S", "P", "L"), ("Coronal", "A", "I", "L"), ("Sagittal", "R", "I", "P"))
+_SQUARE = 0.9999
 _TOWARDS, _AWAY = "RAS", "LPI"
 _OPPOSITE = dict(zip(_TOWARDS + _AWAY, _AWAY + _TOWARDS, strict=True))
 
@@ -58,7 +59,11 @@ class Geometry:
 
     @classmethod
     def placed(cls, shape: tuple[int, ...], affine: Affine, *, stack_axis: int) -> "Geometry":
-        return cls(shape, tuple(np.linalg.norm(affine[:3, :3], axis=0).tolist()), True, affine, stack_axis)
+        spacing = np.linalg.norm(affine[:3, :3], axis=0)
+        # An sform may be sheared, as by a tilted gantry. Slices then lie closer than the step between them.
+        if (squareness := abs(np.linalg.det(affine[:3, :3])) / spacing.prod()) < _SQUARE:
+            spacing[stack_axis] *= squareness
+        return cls(shape, tuple(spacing.tolist()), True, affine, stack_axis)
 
     @cached_property
     def views(self) -> tuple[View, ...]:

@@ -10,6 +10,7 @@ from typing import Any
 
 import nibabel
 import numpy as np
+from nibabel.arrayproxy import ArrayProxy
 
 from tagseg.images.geometry import Geometry
 from tagseg.images.picture import Picture, Unusable, check_voxels
@@ -28,22 +29,24 @@ def opened(path: Path) -> Iterator[Any]:
 
 def nifti_geometry(path: Path) -> Geometry:
     with opened(path) as image:
-        return _geometry(image.header)
+        return _geometry(path, image.header)
 
 
 def read_nifti(path: Path) -> Picture:
     with opened(path) as image:
-        geometry, stored = _geometry(image.header), image.dataobj
+        geometry, stored = _geometry(path, image.header), image.dataobj
         if stored.dtype.kind not in "uif":
             raise Unusable("holds colours or complex numbers. Save it with one real number per voxel.")
-        if stored.offset < image.header.single_vox_offset:  # nibabel would take the header for voxels
-            raise ValueError("its header does not say where the voxels start")
+        # By the standard, an offset of 0 means just after the header. nibabel would read from byte 0.
+        offset = max(stored.offset, image.header.single_vox_offset)
+        layout = (stored.shape, stored.dtype, offset, stored.slope, stored.inter)
+        stored = ArrayProxy(stored.file_like, layout, mmap=False)
         is_scaled = (stored.slope, stored.inter) != (1, 0)
         voxels = np.asarray(stored, np.float32 if is_scaled else stored.dtype.newbyteorder("="))
     return Picture(np.ascontiguousarray(voxels.reshape(geometry.shape)), geometry=geometry)
 
 
-def _geometry(header: Any) -> Geometry:
+def _geometry(path: Path, header: Any) -> Geometry:
     sizes = (*map(int, header.get_data_shape()), 1, 1)
     if (count := math.prod(sizes[3:])) > 1:
         raise Unusable(
@@ -57,6 +60,9 @@ def _geometry(header: Any) -> Geometry:
         affine, code = form(coded=True)
         if code and np.isfinite(affine).all() and np.linalg.matrix_rank(affine[:3, :3]) == 3:
             return Geometry.placed(shape, np.diag([scale, scale, scale, 1]) @ affine, stack_axis=2)
-    unplaced, spacing = Geometry(shape, stack_axis=2), tuple(scale * float(x) for x in header["pixdim"][1:4])
+    # nibabel mends a voxel size of 0 to 1, which would pass for a measurement.
+    unmended = type(header)(unpacked_head(path)[: header.sizeof_hdr], check=False)
+    steps = np.where(np.equal(shape, 1), header["pixdim"][1:4], unmended["pixdim"][1:4])
+    unplaced, spacing = Geometry(shape, stack_axis=2), tuple(scale * abs(float(step)) for step in steps)
     is_measured = all(0 < step < math.inf for step in spacing)
     return replace(unplaced, spacing=spacing, is_measured=True) if is_measured else unplaced

@@ -13,13 +13,12 @@ from tagseg.errors import TagSegError
 from tagseg.images.display import to_rgb
 from tagseg.images.geometry import Geometry
 from tagseg.images.picture import TURNED, Picture, Pixels, Unusable, check_size, upright
-from tagseg.images.signatures import container_of
+from tagseg.images.signatures import container_of, is_heic
 
 Image.MAX_IMAGE_PIXELS = None  # check_size is the one limit, and it names itself
 
-FORMATS = "JPEG, PNG, BMP, GIF, WebP, AVIF, TIFF, NIfTI or DICOM"
+FORMATS = "JPEG, PNG, BMP, GIF, WebP, AVIF, HEIC, TIFF, NIfTI or DICOM"
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "AVIF")
-_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _BAND = 128  # rows
 _PNG_DEPTH = 24  # its offset in the file
 
@@ -104,6 +103,10 @@ def _read(path: Path, *, indices: bool = False, draft: int | None = None) -> Pic
                 from tagseg.images.tiff import read_tiff
 
                 return read_tiff(path, indices=indices)
+        if is_heic(path):
+            from tagseg.images.heic import read_heic
+
+            return read_heic(path)
         return _read_with_pillow(path, indices=indices, draft=draft)
 
 
@@ -140,8 +143,9 @@ def _read_with_pillow(path: Path, *, indices: bool, draft: int | None) -> Pictur
         check_size(image.height, image.width, len(image.getbands()))
         if image.format != "MPO" and getattr(image, "is_animated", False):  # MPO: a photo with previews
             raise Unusable("is an animation, and TagSeg reads single pictures. Save each frame as a file.")
-        if image.format == "PNG" and header[_PNG_DEPTH] == 16:
-            pixels = _deep_png(path)
+        has_clear_grey = image.mode == "L" and image.has_transparency_data and not indices
+        if image.format == "PNG" and (header[_PNG_DEPTH] == 16 or has_clear_grey):
+            pixels = _by_libpng(path)
         else:
             pixels = _to_array(_plain(image, indices=indices))
         has_alpha = pixels.ndim == 3 and pixels.shape[2] != 3
@@ -157,8 +161,8 @@ def _to_array(image: Image.Image) -> Pixels:
     return pixels
 
 
-def _deep_png(path: Path) -> Pixels:
-    """Pillow would cut 16-bit colour to 8 bits."""
+def _by_libpng(path: Path) -> Pixels:
+    """Pillow would cut 16-bit colour to 8 bits, and misses the transparent grey of a 2- or 4-bit file."""
     import imagecodecs
 
     return imagecodecs.png_decode(path.read_bytes())
@@ -177,6 +181,4 @@ def _plain(image: Image.Image, *, indices: bool) -> Image.Image:
 def _why_unknown(header: bytes) -> str:
     if not header:
         return "is empty (0 bytes). Replace it with a sound copy, or remove it."
-    if header[4:8] == b"ftyp" and any(brand in header for brand in _HEIC_BRANDS):
-        return "is a HEIC photo, which TagSeg cannot decode. Convert it to JPEG."
     return f"is damaged, or is not a {FORMATS} file. Replace or remove it."

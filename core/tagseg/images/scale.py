@@ -19,10 +19,7 @@ def millimetres_per_pixel(path: Path, picture: Picture) -> tuple[float, ...] | N
 
             steps = pixel_size(path)
         elif container_of(path) == "dicom":
-            import pydicom
+            from tagseg.images.series import series_of
 
-            steps = [
-                float(step)
-                for step in pydicom.dcmread(path, stop_before_pixels=True, force=True).get("PixelSpacing", ())
-            ]
+            steps = [step for frame in series_of(path)[0].frames[:1] for step in frame.pixel_spacing]
     return tuple(steps) if len(steps) == 2 and all(0 < step < math.inf for step in steps) else None

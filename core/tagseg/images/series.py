@@ -32,7 +32,8 @@ class Frame:
 
     @property
     def is_placed(self) -> bool:
-        return (len(self.position), len(self.orientation), len(self.pixel_spacing)) == (3, 6, 2)
+        is_whole = (len(self.position), len(self.orientation), len(self.pixel_spacing)) == (3, 6, 2)
+        return is_whole and min(self.pixel_spacing) > 0
 
     def is_parallel(self, other: "Frame") -> bool:
         mine, theirs = self.orientation + self.pixel_spacing, other.orientation + other.pixel_spacing

@@ -10,6 +10,7 @@ DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
 NIFTI_2 = b"n+2\0"
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _FIRST_DICOM_GROUPS = (b"\x02\0", b"\x08\0")  # old files start with these, and have no preamble
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx")
 _GZIP = b"\x1f\x8b"
 _HEAD = 1024
 
@@ -24,6 +25,12 @@ def container_of(path: Path) -> Container | None:
     if head[344:348] == b"n+1\0" or head[4:8] == NIFTI_2:
         return "nifti"
     return "tiff" if head.startswith(_TIFF) else None
+
+
+def is_heic(path: Path) -> bool:
+    head = _head(path)
+    brands = head[8 : int.from_bytes(head[:4])]
+    return head[4:8] == b"ftyp" and any(brand in brands for brand in _HEIC_BRANDS)
 
 
 def is_gzip(path: Path) -> bool:
