@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagseg.arrays import UNLABELLED, Arrays
 from tagseg.classes import BACKGROUND, LabelClass
@@ -19,6 +21,7 @@ from tagseg.errors import TagSegError
 T = TypeVar("T")
 
 MAX_BYTES = 512 << 20
+_MAX_HEADER_BYTES = 32 << 20  # parsed, JSON can take many times its size
 
 
 @dataclass(frozen=True)
@@ -58,17 +61,19 @@ class Archive:
                 ) from error
 
     def _contents(self, file: io.BufferedIOBase) -> tuple[tuple[LabelClass, ...], dict[str, Any], Arrays]:
-        if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
+        stored = zipfile.ZipFile(file)
+        if sum(entry.file_size for entry in stored.infolist()) > MAX_BYTES:
             raise TagSegError(f"is above the limit of {MAX_BYTES >> 20} MiB for a {self.kind}.")
-        file.seek(0)
-        stored = np.load(file)
-        header = json.loads(str(stored["header"]))
+        if stored.getinfo("header.npy").file_size > _MAX_HEADER_BYTES:
+            raise TagSegError(f"has a header above the limit of {_MAX_HEADER_BYTES >> 20} MiB.")
+        header = json.loads(_array(stored, "header").item())
         if header["format"] != f"tagseg {self.kind}":
             raise ValueError("another kind of file")
         if header["version"] > self.version:
             raise TagSegError(f"was made by a newer TagSeg (format {header['version']}). Upgrade to use it.")
         classes = tuple(LabelClass(**label) for label in header["classes"])
-        arrays = {name: stored[name] for name in stored.files if name != "header"}
+        names = (entry.removesuffix(".npy") for entry in stored.namelist())
+        arrays = {name: _array(stored, name) for name in names if name != "header"}
         if not (
             classes[0].id == BACKGROUND.id
             and len({label.id for label in classes}) == len(classes)
@@ -77,6 +82,21 @@ class Archive:
         ):
             raise ValueError("impossible values")
         return classes, header, arrays
+
+
+def _array(stored: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    """numpy would allocate whatever the entry claims to hold before reading any of it."""
+    entry = stored.getinfo(f"{name}.npy")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without bound
+        raise ValueError("not numpy's compression")
+    with stored.open(entry) as file:
+        if np.lib.format.read_magic(file) != (1, 0):  # later ones are for headers above 64 kB
+            raise ValueError("not a plain array")
+        shape, _, kind = np.lib.format.read_array_header_1_0(file)
+        if not kind.itemsize or file.tell() + math.prod(shape) * kind.itemsize != entry.file_size:
+            raise ValueError("an array is not of the size that it claims")
+        file.seek(0)
+        return np.lib.format.read_array(file)
 
 
 def _is_sound(label: LabelClass) -> bool:
