@@ -127,8 +127,10 @@ def _export(
 
     def done(exported: Exported) -> None:
         message = f"Exported {exported.summary} to {folder}."
-        if left := exported.left_out:
-            message += f" {count(len(left), 'image')} got no mask: {some(left)}."
+        left = exported.left_out
+        for is_readable, fate in ((False, "could not be read"), (True, "got no mask")):
+            if names := [name for name in left if document.is_readable(name) == is_readable]:
+                message += f" {count(len(names), 'image')} {fate}: {some(names)}."
         work.transfers.report(" ".join([message, *reasons[:1]]), alarm=bool(left))
 
     def failed(error: TagSegError) -> None:

@@ -47,7 +47,7 @@ def test_a_corrupt_image_gets_a_badge_and_nothing_waits_on_it(user, project_fold
     assert user.work.review.mask is not None
     export(user, tmp_path / "masks")
     user.settle()
-    assert "Exported 11 masks" in user.messages
+    assert "Exported 11 images" in user.messages
     assert "could not be read: 01.png" in user.messages
     Image.open(project_folder / "00.png").save(project_folder / "01.png")
     user.press("A")

@@ -51,6 +51,8 @@ def test_probabilities_agree_with_the_masks_and_the_record_says_which_is_which(p
     files = export(project.root, tmp_path / "out", format="probabilities").files
     assert len(files) == 12
     assert_consistent(masks, files)
+    with pytest.raises(TagSegError, match="which this export leaves out"):
+        export(project.root, tmp_path / "out", accepted_only=True, overwrite=True)
     painted = tifffile.imread(files["11.png"])[2]
     assert (painted[:2, :3] == 1).all()
     assert ((painted > 0.01) & (painted < 0.99)).any()

@@ -27,9 +27,10 @@ class MaskFolder:
     """Plans every file, and refuses a plan that would lose anything, before it writes the first.
 
     `images` maps relative POSIX names to source files, of which `only` may choose some. `model` is the
-    content of whatever makes the masks. `overwrite` replaces earlier output; `resume` keeps it, and leaves
-    its images out of `pending`. `skip` hears of each image that this format can't hold. Leaving a `with`
-    block writes the files that cover all the images.
+    content of whatever makes the masks, or None for boxes alone, after which any model may resume.
+    `overwrite` replaces earlier output; `resume` keeps it, and leaves its images out of `pending`. `skip`
+    hears of each image that this format can't hold. Leaving a `with` block writes the files that cover all
+    the images.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class MaskFolder:
         *,
         format: str = "auto",
         only: Collection[str] | None = None,
-        model: bytes = b"",
+        model: bytes | None = b"",
         overwrite: bool = False,
         resume: bool = False,
         skip: Skip = stop,
@@ -54,7 +55,7 @@ class MaskFolder:
             raise TagSegError("--overwrite replaces earlier masks and --resume keeps them. Choose one.")
         self._folder, self._images, self._format = folder, images, EXPORT_FORMATS[self._key]
         self._classes = (BACKGROUND, *(label for label in classes if label.id != BACKGROUND.id))
-        self._model = hashlib.sha256(model).hexdigest()[:16] if model else ""
+        self._model = hashlib.sha256(model).hexdigest()[:16] if model is not None else ""
         self._overwrite, self._resume = overwrite, resume
         chosen = images if only is None else {name: images[name] for name in only}
         self._writers = _writers(chosen, self._key, skip)
@@ -69,6 +70,7 @@ class MaskFolder:
         _protect(images.values(), self.paths.values())
 
         self._journal, self._written = Journal(folder), set[str]()
+        self._check_none_left_over(images.keys() - chosen.keys())
         kept = self._kept() if resume else set()
         self.pending = [name for name, file in self._files.items() if (name, file) not in kept]
         self._legend = {
@@ -111,12 +113,23 @@ class MaskFolder:
         shown = (each for each in map(_as_shown, finished) if (self._folder / each.file).is_file())
         _save(self._folder / RECORD, record(shown))
 
+    def _check_none_left_over(self, unwanted: Collection[str]) -> None:
+        """Earlier predictions would pass for part of an export of accepted masks."""
+        if self._format.single and not self._resume:
+            return
+        for each in self._journal.finished():
+            if each.format == self._key and each.image in unwanted:
+                raise TagSegError(
+                    f"{self._folder}: holds an earlier mask of {each.image}, which this export leaves out. "
+                    "Choose another folder."
+                )
+
     def _kept(self) -> set[tuple[str, str]]:
         planned = set(self._files.values())
         earlier = [
             each for each in self._journal.finished() if each.format == self._key or each.file in planned
         ]
-        if any(each.model != self._model for each in earlier):
+        if any(each.model not in ("", self._model) for each in earlier):
             raise TagSegError(
                 f"{self._folder}: was begun with another bank, model or state of the project, so it can't be "
                 "resumed. Use --overwrite to start again, or choose another folder."

@@ -120,7 +120,7 @@ def segment_tumor(
         sources,
         classes,
         format=format,
-        model=trained.to_bytes() if trained else b"",
+        model=trained.to_bytes() if trained else None,
         overwrite=overwrite,
         resume=resume,
         skip=skip,
