@@ -78,7 +78,7 @@ class Import:
         box.deleteLater()
         if answer == Buttons.Retry:
             replace(self, undrawn="unlabelled" if plan.whole else "background").start()
-        elif answer != Buttons.Cancel:
+        elif answer in (Buttons.Yes, Buttons.YesToAll):
             overwrite = answer == Buttons.YesToAll
             if document.edit(partial(plan.edit, overwrite=overwrite)):
                 said = _outcome(plan, kept=0 if overwrite else len(conflicts)) + left_out

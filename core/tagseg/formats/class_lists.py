@@ -50,8 +50,8 @@ def class_file_for(labels: Path) -> Path | None:
 
 
 def tidy_name(name: str) -> str:
-    """`_background_`, as labelme spells it, is the background."""
-    text = " ".join(name.split()).encode(errors="replace").decode()  # JSON can hold half a character
+    """`_background_`, as labelme spells it, is the background. JSON can hold NUL or half a character."""
+    text = " ".join(name.replace("\0", "").split()).encode(errors="replace").decode()
     return BACKGROUND.name if class_key(text).strip("_") == BACKGROUND.name else text
 
 

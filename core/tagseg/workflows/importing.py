@@ -137,7 +137,11 @@ class Importer:
 
     def _annotations(self, matches: Matches, undrawn: Undrawn) -> ImportPlan:
         drawings = {name: each.drawing for name, each in matches.by_image.items()}
-        drawn = [name for name, each in drawings.items() if each.shapes]
+        drawn = [
+            name
+            for name, each in drawings.items()
+            if each.shapes or (undrawn == "background" and not each.tags)
+        ]
         ids = class_ids(self.snapshot, [name for each in drawings.values() for name in each.names])
         by_key = {class_key(name): class_id for name, class_id in ids.items()}
         # One reading for all: among outlined images, one with only a line in it is complete too.
@@ -145,7 +149,7 @@ class Importer:
         notes = sorted({note for each in drawings.values() for note in each.notes})
         if drawn:
             notes.append(f"Pixels outside every shape are {'background' if whole else 'unlabelled'}.")
-        if empty := [name for name, each in drawings.items() if not (each.shapes or each.tags)]:
+        if empty := sorted({name for name, each in drawings.items() if not each.tags}.difference(drawn)):
             notes.append(f"Have no shapes, and stay as they are: {listed(empty)}")
         plan = ImportPlan(
             " and ".join(sorted(matches.formats)),

@@ -13,6 +13,7 @@ from tagseg.formats.readers import raster
 from tagseg.formats.readers.drawing import Drawing, Patch, Shape, Size, class_name, stated_size
 
 _LINE_WIDTH, _POINT_RADIUS = 10, 5
+_OUR_FLAG = "accepted"
 _STROKES = ("line", "linestrip", "point", "points")
 
 
@@ -22,7 +23,9 @@ def recognises(document: Any) -> bool:
 
 def drawings(document: dict[str, Any]) -> list[Drawing]:
     shapes = [Shape(_name(each["label"]), partial(_patch, each)) for each in document["shapes"]]
-    flagged = (_name(flag) for flag, is_set in (document.get("flags") or {}).items() if is_set)
+    # Beside shapes, flags are remarks such as "blurred"; alone, they classify the image.
+    flags = {} if shapes else document.get("flags") or {}
+    flagged = (_name(flag) for flag, is_set in flags.items() if is_set and flag != _OUR_FLAG)
     drawing = Drawing(
         str(document["imagePath"] or ""),
         stated_size(document.get("imageHeight"), document.get("imageWidth")),

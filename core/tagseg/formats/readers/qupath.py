@@ -30,12 +30,17 @@ def drawings(document: Any) -> list[Drawing]:
                     "it annotates several planes of a stack, and TagSeg reads those of a picture"
                 )
             shapes += [Shape(None if name.lower() == _IGNORED else name, part) for part in _parts(geometry)]
-    return [Drawing("", None, shapes, whole=False, notes=tuple(notes))]
+    return [Drawing("", None, shapes, whole=all(map(_is_ours, features)), notes=tuple(notes))]
+
+
+def _is_ours(feature: dict[str, Any]) -> bool:
+    """People outline a few regions in QuPath, but TagSeg exports whole masks."""
+    return "mask" in ((feature.get("properties") or {}).get("metadata") or {})
 
 
 def _is_detection(feature: dict[str, Any]) -> bool:
     """Cells and tiles lie on top of the annotations that hold them."""
-    return (feature.get("properties") or {}).get("objectType", "annotation") != "annotation"
+    return (feature.get("properties") or {}).get("objectType") not in (None, "annotation")
 
 
 def _name(properties: dict[str, Any]) -> str | None:
