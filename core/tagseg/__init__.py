@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from tagseg.workflows.app import open
     from tagseg.workflows.demo import demo
     from tagseg.workflows.discovering import discover
-    from tagseg.workflows.segmenting import segment
+    from tagseg.workflows.exporting import export
+    from tagseg.workflows.importing import import_labels
+    from tagseg.workflows.segmenting import patch_features, segment
     from tagseg.workflows.training import train
     from tagseg.workflows.tumors import segment_tumor, train_tumor
 
@@ -22,7 +24,10 @@ __all__ = [
     "TumorModel",
     "demo",
     "discover",
+    "export",
+    "import_labels",
     "open",
+    "patch_features",
     "read_image",
     "segment",
     "segment_tumor",
@@ -38,7 +43,10 @@ _HOMES = {
     "TumorModel": "tumor",
     "demo": "workflows.demo",
     "discover": "workflows.discovering",
+    "export": "workflows.exporting",
+    "import_labels": "workflows.importing",
     "open": "workflows.app",
+    "patch_features": "workflows.segmenting",
     "read_image": "images",
     "segment": "workflows.segmenting",
     "segment_tumor": "workflows.tumors",

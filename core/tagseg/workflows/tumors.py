@@ -11,7 +11,7 @@ from tagseg.arrays import Labels
 from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import FeatureKind, open_encoder
-from tagseg.formats import Boxes, MaskFolder, VolumeTable, load_labels, read_boxes
+from tagseg.formats import Boxes, MaskFolder, VolumeTable, read_boxes
 from tagseg.images import Geometry, Picture, is_volume, read_image, to_grey
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
@@ -72,7 +72,7 @@ def train_tumor(
     drawn = _boxes(boxes, root, sources, skip)
 
     def case(name: str) -> Case:
-        picture, mask = read_image(sources[name]), load_labels(painted.by_image[name], ids, sources[name])
+        picture, mask = read_image(sources[name]), painted.load(name, ids, sources[name])
         return Case(scan_of(picture), mask, drawn.within(name, picture.shape))
 
     cases: dict[Callable[[], Case], Path] = {partial(case, name): sources[name] for name in painted.by_image}
