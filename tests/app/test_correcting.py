@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 from tagseg.arrays import UNLABELLED
 from tagseg.project import edits, read_project
 from tagseg.segmentation import Settings
+from tagseg.tumor.interpolation import labelled_slices
 from tagseg.workflows.projects import create_project
 from tagseg_app.jobs import Lane
 
@@ -194,3 +195,19 @@ def test_the_wand_and_hole_filling_land_on_a_flipped_volumes_slice(user, tmp_pat
     user.press("Shift+F")
     user.settle()
     assert ((review.strokes == 1) == (on_slice & (radius < 9))).all()
+
+
+def test_a_lasso_stays_on_its_slice_when_the_user_pages_on_at_once(user, tmp_path):
+    (folder := tmp_path / "scans").mkdir()
+    voxels = np.random.default_rng(0).integers(0, 900, (40, 30, 9), np.int16)
+    nibabel.save(nibabel.Nifti1Image(voxels, np.diag([1, 1, 2, 1])), folder / "noise.nii")
+    user.start(folder)
+    user.press("L")
+    for _ in range(2):
+        user.work.toolbox.run(lambda: time.sleep(0.1), lambda _: None)
+        user.drag((5, 5), (5, 20), (20, 20), (20, 5))
+        user.press("PgUp", "PgUp")
+    user.settle()
+    assert labelled_slices(user.work.review.strokes, 2) == [4, 6]
+    user.press("I")
+    assert labelled_slices(user.work.review.strokes, 2) == [4, 5, 6]

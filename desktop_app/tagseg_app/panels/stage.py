@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import get_args
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QCoreApplication, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QFrame,
@@ -157,6 +157,9 @@ class Stage(QWidget):
         self.buttons["display"].defaultAction().setIcon(icon("tune-variant", tint))
 
     def _show_tool(self) -> None:
+        # Qt merges the moves that queue up on a busy machine, which would cut a path's corners.
+        merging = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
+        QCoreApplication.setAttribute(merging, not self._toolbox.tool.traces)
         self._size.setText(str(self._toolbox.size) if self._toolbox.tool.sized else "")
         if self._toolbox.class_id != self._class_id:
             self._class_id = self._toolbox.class_id

@@ -22,6 +22,8 @@ class Tool:
     tip: str
     sized: bool = False
     """Whether it works at the brush's size."""
+    traces: bool = False
+    """Whether it needs every point of the mouse's path, and is quick enough to take them."""
 
     @property
     def paints(self) -> bool:
@@ -39,14 +41,14 @@ TOOLS = (
          "Click a region of the mask to give it the chosen class."),
     Tool("wand", "Wand", ("W",), "auto-fix", wand,
          "Press on a thing. Drag right to take more of what is like it, or left to take less."),
-    Tool("brush", "Brush", ("B",), "brush", brush, "Paint with the chosen class.", sized=True),
+    Tool("brush", "Brush", ("B",), "brush", brush, "Paint with the chosen class.", sized=True, traces=True),
     Tool("smart_brush", "Smart brush", ("Shift+B",), "brush-variant", smart_brush,
          "Paints only what looks like the middle of the brush, so it stays within edges.", sized=True),
     Tool("fill", "Fill", ("F",), "format-color-fill", fill,
          "Click inside an outline that you painted, or on a stroke."),
     Tool("polygon", "Polygon", ("P",), "vector-polygon", Polygon,
          "Click each corner, and double-click the last. A right click takes one back."),
-    Tool("lasso", "Lasso", ("L",), "lasso", Lasso, "Drag round an area."),
-    Tool("eraser", "Eraser", ("E",), "eraser", eraser, "Remove strokes.", sized=True),
+    Tool("lasso", "Lasso", ("L",), "lasso", Lasso, "Drag round an area.", traces=True),
+    Tool("eraser", "Eraser", ("E",), "eraser", eraser, "Remove strokes.", sized=True, traces=True),
 )
 # fmt: on
