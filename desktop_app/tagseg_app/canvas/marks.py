@@ -57,7 +57,8 @@ class Marks(QWidget):
     def _draw_labels(self, painter: QPainter) -> None:
         """On the theme's own ground, since any picture may lie behind them."""
         metrics, inside = self.fontMetrics(), self.rect().adjusted(6, 4, -6, -4)
-        title = metrics.elidedText(self.title, Qt.TextElideMode.ElideLeft, inside.width() // 2 - _GAP)
+        fits = metrics.horizontalAdvance(self.title) < inside.width() / 2 - _GAP
+        title = self.title if fits else self.title.partition("/")[0]  # the count of slices gives way
         painter.setPen(color("text"))
         for side, text in [
             (_ALIGN.AlignTop | _ALIGN.AlignLeft, title),

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QToolButton
 
 from tagseg.arrays import Labels
 from tagseg.tumor.measures import millilitres, voxel_counts
@@ -42,8 +42,8 @@ class ScanBar(QFrame):
         self._document, self._review, self._viewpoint = document, review, review.viewpoint
         self.setObjectName("panel")
         self.width_field, self.level_field = _Number("Window"), _Number("Level")
-        self.sizes = plain_label()
-        self.sizes.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.sizes = plain_label(wrap=True)  # cut short, a number would read as another
+        self.sizes.setMinimumWidth(1)
         self.sizes.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         auto, self._interpolate = QToolButton(), QToolButton()
         auto.setDefaultAction(auto_window)
