@@ -82,10 +82,12 @@ class User:
         self.qtbot.mouseClick(widget, LEFT)
 
     def take_offer(self, title):
-        buttons = self.window.banners.findChildren(QPushButton)
-        self.click(
-            next(button for button in buttons if button.text() == title and not button.parent().isHidden())
-        )
+        def offered():
+            buttons = self.window.banners.findChildren(QPushButton)
+            return [button for button in buttons if button.text() == title and button.isVisible()]
+
+        self.wait(offered)  # Qt shows a new banner a turn of the event loop later
+        self.click(offered()[0])
 
     def add_classes(self, *names):
         self.click(self.work.classes.name_field)
