@@ -110,3 +110,10 @@ def test_a_sheared_sform_keeps_the_true_volume_of_a_voxel(tmp_path):
     affine[1, 2] = 3
     geometry = read_image(write_nifti(tmp_path / "x.nii", VOXELS, affine)).geometry
     assert geometry.spacing == pytest.approx((0.5, 0.5, 4))
+
+
+def test_a_thin_sagittal_stack_is_sliced_as_it_was_acquired(tmp_path):
+    nibabel.save(
+        nibabel.Nifti1Image(np.zeros((5, 64, 48), np.uint8), np.diag([5.0, 1, 1, 1])), tmp_path / "x.nii"
+    )
+    assert read_image(tmp_path / "x.nii").geometry.slice_axis == 0

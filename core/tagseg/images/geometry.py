@@ -16,6 +16,9 @@ _SQUARE = 0.9999
 _TOWARDS, _AWAY = "RAS", "LPI"
 _OPPOSITE = dict(zip(_TOWARDS + _AWAY, _AWAY + _TOWARDS, strict=True))
 
+_SLAB, _WIDE = 3, 32
+"""A stack is a slab if its slices are this many times wider than they are many, and this wide."""
+
 
 @dataclass(frozen=True)
 class View:
@@ -92,8 +95,10 @@ class Geometry:
 
     @property
     def slice_axis(self) -> int:
-        """The axis that "slice by slice" runs along: the axial one, unless there is only one slice."""
-        return self.shape.index(1) if 1 in self.shape else self.views[0].axis
+        """The axis that "slice by slice" runs along: the axial one, unless that would cut thin strips."""
+        axial, fewest = self.views[0].axis, self.shape.index(min(self.shape))
+        is_slab = self.shape[axial] > _SLAB * self.shape[fewest] and self.shape[axial] >= _WIDE
+        return fewest if is_slab or self.shape[fewest] == 1 else axial
 
     @property
     def slice_count(self) -> int:

@@ -1,6 +1,5 @@
 """The picture or a volume's three views, with the tools beside it and the way onward below."""
 
-import math
 from collections.abc import Mapping
 from typing import get_args
 
@@ -25,7 +24,6 @@ from tagseg_app.theme import icon, plain_label
 from tagseg_app.tools import TOOLS
 from tagseg_app.tools.toolbox import Toolbox
 
-_STRIP = 3
 _RESIZE = 3
 """The brush is sized afresh for an image that is this many times larger or smaller."""
 
@@ -64,7 +62,7 @@ class Stage(QWidget):
     @property
     def pane(self) -> Pane:
         """The one that keys act on: that under the mouse, or the large one."""
-        return next((pane for pane in self.panes if pane.underMouse() and pane.isVisible()), self._large)
+        return next((pane for pane in self.panes if pane.underMouse() and pane.isVisible()), self.canvas)
 
     def hide_overlay(self, hidden: bool) -> None:
         for pane in self.panes:
@@ -119,30 +117,18 @@ class Stage(QWidget):
         row.addLayout(column, stretch=1)
         self._views.setSpacing(2)
         self._views.setColumnStretch(0, 3)
-        self._arrange(self.canvas)
-        for pane in self.panes[1:]:
+        self._views.addWidget(self.canvas, 0, 0, 2, 1)
+        for row, pane in enumerate(self.panes[1:]):
+            self._views.addWidget(pane, row, 1)
+            self._views.setRowStretch(row, 1)
             pane.hide()
         for widget in (top, self.problem, self.scan_bar, bottom):
             column.addWidget(widget)
         column.insertLayout(2, self._views, stretch=1)
 
-    def _arrange(self, large: Pane) -> None:
-        self._large = large
-        for pane in self.panes:
-            self._views.removeWidget(pane)
-        self._views.addWidget(large, 0, 0, 2, 1)
-        for row, pane in enumerate(pane for pane in self.panes if pane is not large):
-            self._views.addWidget(pane, row, 1)
-            self._views.setRowStretch(row, 1)
-
     def _show_picture(self) -> None:
         if not (subject := self._review.subject):
             return
-        # In a thin sagittal or coronal stack, the axial view is a mere strip.
-        areas = [math.prod(plane.shape[axis] for axis in plane.axes) for plane in subject.planes]
-        large = self.panes[areas.index(max(areas)) if max(areas) > _STRIP * areas[0] else 0]
-        if large is not self._large:
-            self._arrange(large)
         self._views.setColumnStretch(1, 2 * subject.has_depth)
         for pane in self.panes[1:]:
             pane.setVisible(subject.has_depth)
