@@ -9,13 +9,15 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
 from tagseg.errors import TagSegError
 from tagseg.project import SUFFIX, Damaged, Project, backups_of, project_file, restore
-from tagseg_app import drops, menus, preferences
+from tagseg_app import preferences
 from tagseg_app.actions import Command, commands
-from tagseg_app.backup_choice import choose_backup, when
 from tagseg_app.dialogs import Buttons, ask, choose_new_file
+from tagseg_app.exchange import drops
+from tagseg_app.exchange.backup_choice import choose_backup, when
 from tagseg_app.jobs import Jobs, Lane
-from tagseg_app.key_sheet import KeySheet
-from tagseg_app.keymap import Keymap
+from tagseg_app.keys import menus
+from tagseg_app.keys.key_sheet import KeySheet
+from tagseg_app.keys.keymap import Keymap
 from tagseg_app.panels.banners import Banners
 from tagseg_app.panels.welcome import Welcome
 from tagseg_app.recents import Recents

@@ -12,12 +12,16 @@ from tagseg.errors import TagSegError
 from tagseg.features import WeightsUnavailable
 from tagseg.project import Project, Source, edits
 from tagseg_app import advice, preferences
-from tagseg_app.document import Document
-from tagseg_app.held_keys import HeldKeys
+from tagseg_app.current.outliner import Outliner
+from tagseg_app.current.review import Review
+from tagseg_app.exchange.transfers import Transfers
+from tagseg_app.exchange.tumor_transfers import TumorTransfers
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Jobs, Lane
-from tagseg_app.keymap import HOLD_HIDE, HOLD_PAN, Keymap
-from tagseg_app.learner import Learner
-from tagseg_app.outliner import Outliner
+from tagseg_app.keys.held_keys import HeldKeys
+from tagseg_app.keys.keymap import HOLD_HIDE, HOLD_PAN, Keymap
+from tagseg_app.learning.learner import Learner
+from tagseg_app.learning.tumor_learner import TumorLearner
 from tagseg_app.panels.banners import Banners
 from tagseg_app.panels.browser import Browser
 from tagseg_app.panels.classes import ClassPanel
@@ -26,13 +30,9 @@ from tagseg_app.panels.inspector import Inspector
 from tagseg_app.panels.source import SourceSwitch
 from tagseg_app.panels.stage import Stage
 from tagseg_app.panels.status import Status
-from tagseg_app.review import Review
 from tagseg_app.theme import plain_label
 from tagseg_app.tools import Tool
 from tagseg_app.tools.toolbox import Toolbox
-from tagseg_app.transfers import Transfers
-from tagseg_app.tumor_learner import TumorLearner
-from tagseg_app.tumor_transfers import TumorTransfers
 
 _BEFORE_PICTURE = {Lane.FOLDER, Lane.DRAFT, Lane.PICTURE}
 

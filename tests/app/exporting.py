@@ -1,6 +1,6 @@
 """The export dialog, as a user fills it in."""
 
-from tagseg_app.exports import ExportDialog
+from tagseg_app.exchange.exports import ExportDialog
 
 
 def open_dialog(user):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from PySide6.QtWidgets import QApplication
 
-from tagseg_app import bulk_accept, folder_watch
+from tagseg_app.folder import bulk_accept, folder_watch
 from tests.app.test_scans import box_the_tumor, scans  # noqa: F401
 
 

@@ -26,8 +26,8 @@ from PySide6.QtWidgets import (
 from tagseg.project import SUFFIX, project_file
 from tagseg_app import preferences, theme
 from tagseg_app.jobs import Jobs, Lane
-from tagseg_app.key_sheet import KeySheet
-from tagseg_app.keymap import Binding, Keymap
+from tagseg_app.keys.key_sheet import KeySheet
+from tagseg_app.keys.keymap import Binding, Keymap
 
 
 def open_sheet(user):

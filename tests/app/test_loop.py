@@ -134,7 +134,7 @@ def test_a_stroke_refreshes_the_overlay_while_training_is_stuck(user, project_fo
 
 def test_least_certain_goes_down_the_ranking(user, project_folder, monkeypatch):
     monkeypatch.setattr(
-        "tagseg_app.learner.uncertainty", lambda bank, each, weights: int(each.path.stem) * 5 % 12
+        "tagseg_app.learning.learner.uncertainty", lambda bank, each, weights: int(each.path.stem) * 5 % 12
     )
     user.start(project_folder)
     visited = []

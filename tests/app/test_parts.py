@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from tagseg.errors import TagSegError
 from tagseg_app import system_libraries
 from tagseg_app.actions import commands
-from tagseg_app.cache import ByteCache
+from tagseg_app.current.cache import ByteCache
 from tagseg_app.jobs import Jobs, Lane
 from tagseg_app.launch import launch
 from tagseg_app.tools.brush import brush

@@ -1,5 +1,5 @@
 from tagseg.project import DEFAULT_NAME, Project, backups_of
-from tagseg_app.backup_choice import BackupChoice
+from tagseg_app.exchange.backup_choice import BackupChoice
 from tests.project.model import tag
 
 

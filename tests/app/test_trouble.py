@@ -146,7 +146,7 @@ def test_a_cancelled_export_says_that_it_is_incomplete(user, project_folder, tmp
             time.sleep(0.01)
 
     user.start(project_folder)
-    monkeypatch.setattr("tagseg_app.exports.export_snapshot", endless)
+    monkeypatch.setattr("tagseg_app.exchange.exports.export_snapshot", endless)
     export(user, tmp_path / "masks")
     user.wait(user.work.status.button.isVisible)
     user.click(user.work.status.button)

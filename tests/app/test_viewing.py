@@ -11,9 +11,9 @@ from PySide6.QtGui import QColor
 from tagseg.arrays import UNLABELLED
 from tagseg.images import halvings, read_draft, read_image
 from tagseg.project import TiledLabels, edits
-from tagseg_app import loader, review, subject
 from tagseg_app.canvas import layer
-from tagseg_app.unpacked import Unpacked
+from tagseg_app.current import loader, review, subject
+from tagseg_app.current.unpacked import Unpacked
 
 
 @pytest.fixture

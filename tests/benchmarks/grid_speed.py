@@ -21,8 +21,8 @@ from PySide6.QtWidgets import QApplication
 
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
+from tagseg_app.folder.query import Filter
 from tagseg_app.jobs import Lane
-from tagseg_app.query import Filter
 from tagseg_app.theme import apply_theme
 from tagseg_app.window import Window
 from tests.benchmarks.report import print_table

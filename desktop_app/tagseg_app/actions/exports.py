@@ -1,7 +1,7 @@
 """The File menu's ways out."""
 
 from tagseg_app.actions.command import Command
-from tagseg_app.exports import ExportDialog, export_bank
+from tagseg_app.exchange.exports import ExportDialog, export_bank
 from tagseg_app.jobs import Lane
 from tagseg_app.workspace import Workspace
 

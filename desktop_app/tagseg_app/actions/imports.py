@@ -1,7 +1,7 @@
 """The File menu's ways in."""
 
 from tagseg_app.actions.command import Command
-from tagseg_app.importing import ANNOTATIONS, TABLES, Import, import_file, import_folder
+from tagseg_app.exchange.importing import ANNOTATIONS, TABLES, Import, import_file, import_folder
 
 # fmt: off
 GROUP = [

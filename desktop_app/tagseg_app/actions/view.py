@@ -1,7 +1,7 @@
 """The View menu."""
 
 from tagseg_app.actions.command import Command, Menus
-from tagseg_app.review import View
+from tagseg_app.current.review import View
 from tagseg_app.workspace import Workspace
 
 

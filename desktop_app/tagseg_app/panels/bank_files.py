@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFileDialog
 
 from tagseg.segmentation.volumes import spread
 from tagseg_app.dialogs import choose_new_file
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.learner import Learner
+from tagseg_app.learning.learner import Learner
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace

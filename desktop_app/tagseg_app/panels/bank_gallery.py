@@ -12,7 +12,7 @@ from tagseg.arrays import Rgb
 from tagseg.features.tiling import Zoom
 from tagseg.segmentation.discovery import Spot
 from tagseg.workflows.inspection import CROP, crops
-from tagseg_app.cache import ByteCache
+from tagseg_app.current.cache import ByteCache
 from tagseg_app.panels.bank_jobs import BankJobs
 from tagseg_app.theme import color, described, plain_tooltip
 

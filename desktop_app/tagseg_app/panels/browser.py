@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from tagseg.project import edits
-from tagseg_app.bulk_accept import BulkAccept
+from tagseg_app.folder.bulk_accept import BulkAccept
+from tagseg_app.folder.previews import Previews
+from tagseg_app.folder.worklist import Worklist
 from tagseg_app.panels.filter_bar import FilterBar
 from tagseg_app.panels.grid import Grid
-from tagseg_app.previews import Previews
 from tagseg_app.theme import plain_label
-from tagseg_app.worklist import Worklist
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace

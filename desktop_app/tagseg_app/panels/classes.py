@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
 
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.project import edits
-from tagseg_app.document import Document
+from tagseg_app.current.review import Review
+from tagseg_app.folder.document import Document
 from tagseg_app.panels.class_row import ClassRow
-from tagseg_app.review import Review
 from tagseg_app.theme import class_color, described, plain_label
 from tagseg_app.tools import TAG
 from tagseg_app.tools.toolbox import Toolbox

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QPushButton, QSlider, QWidget
 
-from tagseg_app.review import Review
+from tagseg_app.current.review import Review
 
 
 class Display(QFrame):

@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QActionGroup, QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from tagseg_app.document import Document
-from tagseg_app.previews import Previews
-from tagseg_app.query import OPEN, STATES, Filter, Order
+from tagseg_app.folder.document import Document
+from tagseg_app.folder.previews import Previews
+from tagseg_app.folder.query import OPEN, STATES, Filter, Order
+from tagseg_app.folder.worklist import Worklist
 from tagseg_app.theme import plain_label, plain_tooltip, small_button
-from tagseg_app.worklist import Worklist
 
 T = TypeVar("T")
 

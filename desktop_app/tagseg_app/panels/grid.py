@@ -21,8 +21,8 @@ from PySide6.QtWidgets import QListView
 
 from tagseg.errors import TagSegError
 from tagseg.images import read_thumbnail
-from tagseg_app.cache import ByteCache
-from tagseg_app.document import Document
+from tagseg_app.current.cache import ByteCache
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
 from tagseg_app.panels.thumbnail import ThumbnailDelegate
 from tagseg_app.theme import color

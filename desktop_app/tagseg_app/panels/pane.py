@@ -12,13 +12,13 @@ from tagseg.tumor.scan import Box
 from tagseg_app.canvas.colors import by_class, by_heat
 from tagseg_app.canvas.mouse import Canvas
 from tagseg_app.canvas.raster import strided
-from tagseg_app.readout import describe
-from tagseg_app.review import Review
-from tagseg_app.subject import Plane, Voxel
+from tagseg_app.current.readout import describe
+from tagseg_app.current.review import Review
+from tagseg_app.current.subject import Plane, Voxel
+from tagseg_app.current.viewpoint import centre
 from tagseg_app.tools import BOX, TAG
 from tagseg_app.tools.gesture import Gesture, Point, Surface
 from tagseg_app.tools.toolbox import Toolbox
-from tagseg_app.viewpoint import centre
 
 _STROKE_OPACITY = 0.85
 _TOSS_UP = 0.625  # the doubt that is drawn brightest

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QToolButton
 
 from tagseg.arrays import Labels
 from tagseg.tumor.measures import millilitres, voxel_counts
-from tagseg_app.document import Document
+from tagseg_app.current.review import Review
+from tagseg_app.current.subject import Subject
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
-from tagseg_app.review import Review
-from tagseg_app.subject import Subject
 from tagseg_app.theme import plain_label
 
 

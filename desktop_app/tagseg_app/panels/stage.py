@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tagseg_app.document import Document
+from tagseg_app.current.review import Review, View
+from tagseg_app.folder.document import Document
 from tagseg_app.panels.display import Display
 from tagseg_app.panels.pane import Pane
 from tagseg_app.panels.scan_bar import ScanBar
-from tagseg_app.review import Review, View
 from tagseg_app.theme import icon, plain_label
 from tagseg_app.tools import TOOLS
 from tagseg_app.tools.toolbox import Toolbox

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QToolButton
 
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
-from tagseg_app.learner import Learner
+from tagseg_app.learning.learner import Learner
+from tagseg_app.learning.tumor_learner import TumorLearner
 from tagseg_app.theme import described, plain_label
-from tagseg_app.tumor_learner import TumorLearner
 
 _POLL_MS = 100
 _CANCELLABLE = (Lane.EXPORT, Lane.ACCEPT, Lane.TUMOR_MODEL, Lane.MODEL)

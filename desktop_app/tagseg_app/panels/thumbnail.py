@@ -6,8 +6,8 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QS
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
-from tagseg_app.cache import ByteCache
-from tagseg_app.document import Document
+from tagseg_app.current.cache import ByteCache
+from tagseg_app.folder.document import Document
 from tagseg_app.theme import class_color, color, icon, ink_on, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex

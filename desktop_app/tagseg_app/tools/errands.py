@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tagseg.errors import TagSegError
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from tagseg.arrays import UNLABELLED, Flags, Labels
 from tagseg.correction import Selection, holes, overlaid, specks
-from tagseg_app.review import Review
-from tagseg_app.subject import Plane, Voxel
+from tagseg_app.current.review import Review
+from tagseg_app.current.subject import Plane, Voxel
 from tagseg_app.tools.toolbox import Toolbox
 
 

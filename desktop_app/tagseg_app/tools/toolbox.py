@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from tagseg.project import edits
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.tools import TAG, Tool
 from tagseg_app.tools.errands import Errands
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
 from tagseg_app.actions import MENUS, Command, commands
-from tagseg_app.keymap import Binding, Keymap
+from tagseg_app.keys.keymap import Binding, Keymap
 from tagseg_app.theme import icon
 from tagseg_app.workspace import Workspace
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from tagseg.classes import BACKGROUND
-from tagseg_app.document import Document
-from tagseg_app.learner import Learner
-from tagseg_app.query import Filter, Order, ordered
+from tagseg_app.folder.document import Document
+from tagseg_app.folder.query import Filter, Order, ordered
+from tagseg_app.learning.learner import Learner
 
 
 class Worklist(QObject):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from tagseg.images import grey_levels
 from tagseg.images.picture import Pixels
 from tagseg_app.canvas.raster import Shade, strided
-from tagseg_app.subject import Subject
+from tagseg_app.current.subject import Subject
 
 
 class Look(QObject):

@@ -21,9 +21,9 @@ from tagseg.workflows.exporting import Exported, export_snapshot
 from tagseg.workflows.projects import current_bank
 from tagseg_app import preferences
 from tagseg_app.dialogs import Buttons, ask, choose_new_file
+from tagseg_app.exchange.transfers import count, some
 from tagseg_app.jobs import Lane, Task
 from tagseg_app.theme import described, plain_label, push_button
-from tagseg_app.transfers import count, some
 from tagseg_app.workspace import Workspace
 
 

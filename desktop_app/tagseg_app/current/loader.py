@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from tagseg.errors import TagSegError
 from tagseg.images import Draft, read_draft
-from tagseg_app.cache import ByteCache, return_freed_memory
-from tagseg_app.document import Document
+from tagseg_app.current.cache import ByteCache, return_freed_memory
+from tagseg_app.current.subject import Subject, read_subject
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.subject import Subject, read_subject
 
 _BUDGET = 160 << 20  # three 12-megapixel photos
 _DRAFT_SIDE = 700

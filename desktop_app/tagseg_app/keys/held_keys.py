@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from tagseg_app.keymap import Keymap
+from tagseg_app.keys.keymap import Keymap
 from tagseg_app.theme import application
 
 

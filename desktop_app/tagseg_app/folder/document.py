@@ -15,9 +15,9 @@ from tagseg.project.survey import Survey
 from tagseg.segmentation import Settings
 from tagseg.workflows.sources import Kind, Sources
 from tagseg_app import preferences
-from tagseg_app.folder_watch import FolderWatch, Stamps, read_stamps
+from tagseg_app.folder.folder_watch import FolderWatch, Stamps, read_stamps
+from tagseg_app.folder.listing import check, glimpse, relist
 from tagseg_app.jobs import Jobs, Lane, Task
-from tagseg_app.listing import check, glimpse, relist
 
 _HEAD_START = 0.3  # seconds for a large folder's first thumbnails, before listing takes the interpreter
 

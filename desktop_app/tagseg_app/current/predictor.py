@@ -10,12 +10,12 @@ from tagseg.arrays import Floats, Labels
 from tagseg.correction import patch_features
 from tagseg.segmentation import Prediction, predict
 from tagseg.workflows.projects import example
-from tagseg_app.document import Document
+from tagseg_app.current.maps import Maps
+from tagseg_app.current.subject import Subject
+from tagseg_app.current.viewpoint import Viewpoint
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.learner import Learner
-from tagseg_app.maps import Maps
-from tagseg_app.subject import Subject
-from tagseg_app.viewpoint import Viewpoint
+from tagseg_app.learning.learner import Learner
 
 
 class Predictor(QObject):

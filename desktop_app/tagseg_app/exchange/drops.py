@@ -9,7 +9,7 @@ from tagseg.errors import TagSegError
 from tagseg.formats.readers import SUFFIXES
 from tagseg.images import is_image_name
 from tagseg.project import SUFFIX
-from tagseg_app.importing import Import
+from tagseg_app.exchange.importing import Import
 
 if TYPE_CHECKING:
     from tagseg_app.window import Window

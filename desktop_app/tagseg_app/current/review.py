@@ -17,18 +17,18 @@ from tagseg.segmentation import Prediction
 from tagseg.tumor.interpolation import interpolate, labelled_slices
 from tagseg.tumor.scan import Box
 from tagseg.workflows.projects import volume_mask
-from tagseg_app.acceptor import Acceptor
-from tagseg_app.document import Document, Problem
+from tagseg_app.current.acceptor import Acceptor
+from tagseg_app.current.loader import Loader
+from tagseg_app.current.look import Look
+from tagseg_app.current.maps import Maps
+from tagseg_app.current.outliner import Outliner
+from tagseg_app.current.predictor import Predictor
+from tagseg_app.current.subject import Plane, Subject, Voxel
+from tagseg_app.current.unpacked import Unpacked
+from tagseg_app.current.viewpoint import Viewpoint, centre
+from tagseg_app.folder.document import Document, Problem
 from tagseg_app.jobs import Lane
-from tagseg_app.learner import Learner
-from tagseg_app.loader import Loader
-from tagseg_app.look import Look
-from tagseg_app.maps import Maps
-from tagseg_app.outliner import Outliner
-from tagseg_app.predictor import Predictor
-from tagseg_app.subject import Plane, Subject, Voxel
-from tagseg_app.unpacked import Unpacked
-from tagseg_app.viewpoint import Viewpoint, centre
+from tagseg_app.learning.learner import Learner
 
 View = Literal["mask", "outline", "patches", "heat", "confidence"]
 

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from tagseg_app.dialogs import Buttons, ask
-from tagseg_app.keymap import Keymap, key_label
+from tagseg_app.keys.keymap import Keymap, key_label
 from tagseg_app.theme import described, plain_label, push_button
 
 _TITLE, _KEYS, _PLACE = range(3)

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject
 
 from tagseg.arrays import Labels
 from tagseg.project import Edit, Snapshot, edits
-from tagseg_app.document import Document
+from tagseg_app.current.outliner import Outliner
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.outliner import Outliner
 
 
 class Acceptor(QObject):

@@ -13,10 +13,10 @@ from tagseg.project import Edit, Snapshot, edits
 from tagseg.tumor.scan import Box, Scan
 from tagseg.workflows.project_tumors import add_tumor_classes, fitting, tumor_edit, tumor_mask
 from tagseg.workflows.tumors import scan_of
-from tagseg_app.document import Document
+from tagseg_app.current.subject import Subject
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.subject import Subject
-from tagseg_app.tumor_learner import TumorLearner
+from tagseg_app.learning.tumor_learner import TumorLearner
 
 
 class Outliner(QObject):

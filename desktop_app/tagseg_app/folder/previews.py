@@ -18,10 +18,10 @@ from tagseg.project import TiledLabels
 from tagseg.segmentation import Bank, Example
 from tagseg.workflows.projects import example, was_resized
 from tagseg_app import preferences
-from tagseg_app.cache import ByteCache
-from tagseg_app.document import Document
+from tagseg_app.current.cache import ByteCache
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.learner import Learner
+from tagseg_app.learning.learner import Learner
 
 Maker = Callable[[], Labels | None]
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tagseg.arrays import Floats
 from tagseg.tumor.scan import Box
-from tagseg_app.subject import Plane, Subject, Voxel
+from tagseg_app.current.subject import Plane, Subject, Voxel
 
 
 class Viewpoint(QObject):

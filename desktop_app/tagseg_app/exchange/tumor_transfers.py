@@ -11,10 +11,10 @@ from tagseg.project import StoredModel
 from tagseg.tumor import TumorModel
 from tagseg.workflows.project_tumors import current_tumor_model
 from tagseg_app.dialogs import choose_new_file
-from tagseg_app.document import Document
+from tagseg_app.exchange.transfers import Transfers
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.learner import Learner
-from tagseg_app.transfers import Transfers
+from tagseg_app.learning.learner import Learner
 
 _MODELS = "Tumor models (*.npz)"
 

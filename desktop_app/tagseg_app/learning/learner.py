@@ -15,7 +15,7 @@ from tagseg.segmentation import Bank, Example, Settings, TooFewLabels, prepare, 
 from tagseg.workflows.projects import current_bank, example
 from tagseg.workflows.sources import as_imported, has_imported_bank
 from tagseg_app import preferences
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
 
 T = TypeVar("T")

@@ -8,9 +8,9 @@ from tagseg.errors import TagSegError
 from tagseg.project import StoredModel
 from tagseg.tumor import TumorModel
 from tagseg.workflows.project_tumors import current_tumor_model, teachers
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
-from tagseg_app.learner import DEBOUNCE_MS, Learner
+from tagseg_app.learning.learner import DEBOUNCE_MS, Learner
 
 
 class TumorLearner(QObject):

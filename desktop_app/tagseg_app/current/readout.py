@@ -3,8 +3,8 @@
 import numpy as np
 
 from tagseg.arrays import UNLABELLED
-from tagseg_app.review import Review
-from tagseg_app.subject import Voxel
+from tagseg_app.current.review import Review
+from tagseg_app.current.subject import Voxel
 
 _MOST_VALUES = 6
 

@@ -17,10 +17,10 @@ from tagseg.workflows.project_tumors import add_tumor_classes, tumor_mask
 from tagseg.workflows.projects import example, volume_mask
 from tagseg.workflows.sources import Sources
 from tagseg.workflows.tumors import scan_of
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.learner import Learner
-from tagseg_app.tumor_learner import TumorLearner
+from tagseg_app.learning.learner import Learner
+from tagseg_app.learning.tumor_learner import TumorLearner
 
 
 @dataclass(frozen=True)

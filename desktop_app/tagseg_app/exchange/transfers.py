@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from tagseg.errors import TagSegError
 from tagseg.segmentation import Bank
-from tagseg_app.document import Document
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
-from tagseg_app.learner import Learner
+from tagseg_app.learning.learner import Learner
 from tagseg_app.panels.banners import Banners
 
 _NAMED = 3

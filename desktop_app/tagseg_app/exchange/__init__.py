@@ -1,0 +1,1 @@
+"""Labels, masks, models and backups, in and out."""

@@ -1,0 +1,1 @@
+"""From the table of commands to menus and rebindable keys."""
