@@ -131,3 +131,20 @@ def test_classes_that_fill_their_pictures_leave_no_background(lab):
         [Example(path, frozenset({1 + number % 2})) for number, path in enumerate(lab.paths[:10])]
     )
     assert [np.unique(predict(bank, Example(path)).mask).tolist() for path in lab.paths[10:]] == [[1], [2]]
+
+
+def test_specks_in_large_pictures_are_found_at_a_finer_detail(lab):
+    rng, colours, specks = np.random.default_rng(0), {1: (230, 30, 30), 2: (30, 30, 230)}, {}
+    for number, path in enumerate(lab.paths[:5]):
+        pixels = rng.normal(120 + 10 * (number % 2), 12, (1200, 1600, 1)).repeat(3, axis=2)
+        specks[path] = np.zeros((1200, 1600), bool)
+        for top, left in rng.integers(60, 1100, (4, 2)):
+            specks[path][top : top + 50, left : left + 50] = True
+        pixels[specks[path]] = colours[1 + number % 2]
+        Image.fromarray(pixels.astype(np.uint8)).save(path, compress_level=1)
+    bank = lab.train(
+        [Example(path, frozenset({1 + number % 2})) for number, path in enumerate(lab.paths[:4])]
+    )
+    found, true = predict(bank, Example(lab.paths[4])).mask == 1, specks[lab.paths[4]]
+    assert bank.zoom == "fine"
+    assert (found & true).sum() / (found | true).sum() > 0.7

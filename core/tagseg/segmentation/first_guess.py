@@ -60,10 +60,16 @@ def _profile(collection: Collection, claims: Claims, evidence: Evidence, shares:
     within = (claims.present[collection.images] * collection.areas[:, None]).T
     figure, ground = (
         unit(within * part @ collection.vectors)
-        for part in (collection.salience > 0.8, collection.salience < 0)
+        for part in (_standing_out(collection) > 0, collection.salience < 0)
     )
     prominence = collection.salience @ telling / (telling.sum(axis=0) + 1e-9)
     return _Profile(strength, prominence, (figure * (figure - ground)).sum(axis=1))
+
+
+def _standing_out(collection: Collection) -> Floats:
+    """Positive for a figure. Where a few specks stand far out, the merely unusual is still ground."""
+    threshold = np.maximum(0.8, collection.per_image(collection.salience, np.maximum) / 2 - 1.2)
+    return np.asarray(collection.salience - threshold[collection.images])
 
 
 def _odds_by_margin(evidence: Evidence, profile: _Profile) -> Floats:
@@ -72,14 +78,10 @@ def _odds_by_margin(evidence: Evidence, profile: _Profile) -> Floats:
 
 
 def _odds_by_salience(collection: Collection, claims: Claims, profile: _Profile, shares: Floats) -> Floats:
-    # Where a few specks stand far out, the merely unusual is still ground.
-    threshold = np.maximum(0.8, collection.per_image(collection.salience, np.maximum) / 2 - 1.2)
     # "Sky" alone names ground, which a strong margin on flat regions shows, given images of no class.
     names_ground = _below(profile.prominence, 0, give=0.1) * _above(profile.strength, 0.2, give=0.04)
     names_ground *= claims.known[0]
-    return np.asarray(
-        3 * (shares @ (1 - names_ground)) * (collection.salience - threshold[collection.images])
-    )
+    return np.asarray(3 * (shares @ (1 - names_ground)) * _standing_out(collection))
 
 
 def _ground_is_untagged(claims: Claims, profile: _Profile) -> Floats:
