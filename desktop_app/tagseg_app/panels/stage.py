@@ -118,9 +118,9 @@ class Stage(QWidget):
         self._views.setSpacing(2)
         self._views.setColumnStretch(0, 3)
         self._views.addWidget(self.canvas, 0, 0, 2, 1)
-        for row, pane in enumerate(self.panes[1:]):
-            self._views.addWidget(pane, row, 1)
-            self._views.setRowStretch(row, 1)
+        for place, pane in enumerate(self.panes[1:]):
+            self._views.addWidget(pane, place, 1)
+            self._views.setRowStretch(place, 1)
             pane.hide()
         for widget in (top, self.problem, self.scan_bar, bottom):
             column.addWidget(widget)
