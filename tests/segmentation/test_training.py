@@ -156,13 +156,12 @@ def test_grey_and_multichannel_16_bit_pictures_train(lab, channels):
     """With five channels, the classes differ only in the last two."""
     rng = np.random.default_rng(0)
     levels = np.array(
-        [[9000], [40000], [900]]
+        [[25000], [55000], [900]]
         if channels == 1
         else [[900] * 5, [900] * 3 + [9000, 900], [900] * 4 + [9000]]
     )
     for path, truth in lab.truth.items():
         pixels = (levels[truth] + rng.integers(600, size=(*truth.shape, channels))).astype(np.uint16)
-        pixels[:2, :2] = levels.max()
         tifffile.imwrite(path, pixels.transpose(2, 0, 1), imagej=True, metadata={"axes": "CYX"})
     bank = lab.train()
     assert min(lab.iou(bank, class_id) for class_id in (0, 1, 2)) > 0.85

@@ -14,6 +14,7 @@ from tagseg.images.picture import Picture, Pixels
 
 _WINDOW = (0.1, 99.9)  # percentiles, so that a hot pixel doesn't set the scale
 _FEW_LEVELS = 64
+_CLEAR_SIGNAL = 32  # grains; noise alone spans about six
 _SAMPLE_SIZE = 250_000
 _LIGHT_INK = 200
 _BAND = 128
@@ -144,11 +145,17 @@ def _sample(pixels: Pixels) -> NDArray[np.float64]:
     return pixels[::step, ::step].astype(np.float64)
 
 
-def _stretched(pixels: Pixels) -> Floats:
+def _grain(pixels: Pixels) -> float:
+    """The typical difference between neighbours in a row, if the rows are long enough to tell."""
+    rows = pixels[:: len(pixels) // 64 + 1].astype(np.float64)
+    return float(np.median(np.abs(np.diff(rows, axis=1)))) if pixels.shape[1] >= 16 else 0
+
+
+def _stretched(pixels: Pixels, least_span: float = 0) -> Floats:
     low, high = np.percentile(_sample(pixels), _WINDOW)
     if low == high:  # all but a few pixels are alike
         low, high = np.float64(pixels.min()), np.float64(pixels.max())
-    return np.asarray(np.clip((pixels - low) / (high - low or 1), 0, 1), np.float32)
+    return np.asarray(np.clip((pixels - low) / (max(high - low, least_span) or 1), 0, 1), np.float32)
 
 
 def _rounded(levels: Pixels) -> NDArray[np.uint8]:
@@ -156,13 +163,14 @@ def _rounded(levels: Pixels) -> NDArray[np.uint8]:
 
 
 def _composite(pixels: Pixels) -> Rgb:
-    """Each channel at full contrast in a hue of its own; two channels are green and magenta."""
+    """A hue for each channel, at full contrast unless it is mere noise. Two are green and magenta."""
     count = pixels.shape[2]
     mixed = np.zeros((*pixels.shape[:2], 3), np.float32)
     for channel in range(count):
         hue = np.array(colorsys.hsv_to_rgb((1 / 3 + channel / count) % 1, 1, 1), np.float32)
-        mixed += _stretched(_finite(pixels[..., channel, None])) * hue
-    return _rounded(mixed * (255 / (mixed.max() or 1)))
+        plane = _finite(pixels[..., channel, None])
+        mixed += _stretched(plane, _CLEAR_SIGNAL * _grain(plane)) * hue
+    return _rounded(mixed * (255 / max(mixed.max(), 1)))
 
 
 def _flatten(shown: NDArray[np.uint8], alpha: Pixels) -> NDArray[np.uint8]:
