@@ -24,7 +24,7 @@ def cores() -> int:
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def one_blas_thread() -> Iterator[None]:
     """The limit is the whole process's, so the first batch in sets it and the last one out lifts it."""
     from threadpoolctl import threadpool_limits
 
@@ -56,7 +56,7 @@ def each(
     pool = ThreadPoolExecutor(workers)
     ahead: deque[Future[R]] = deque()
     try:
-        with _one_blas_thread():
+        with one_blas_thread():
             for done, item in enumerate(items):
                 ahead.extend(pool.submit(work, x) for x in items[done + len(ahead) : done + 2 * workers])
                 future = ahead.popleft()

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from tagseg.errors import TagSegError
+from tagseg.parallel import one_blas_thread
 from tagseg.progress import Cancelled
 
 T = TypeVar("T")
@@ -82,6 +84,9 @@ class Jobs(QObject):
         self._threads = {lane: ThreadPoolExecutor(1, lane.name.lower()) for lane in Lane}
         self._current: dict[Lane, _Job] = {}
         self._waiting: dict[Lane, Callable[[], object] | None] = {}
+        # The lanes share the cores already, and BLAS's spinning threads would hold up the overlay.
+        self._lifetime = ExitStack()
+        self._lifetime.enter_context(one_blas_thread())
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._skipping.connect(self._deliver_skip, Qt.ConnectionType.QueuedConnection)
 
@@ -140,6 +145,7 @@ class Jobs(QObject):
         self._waiting.clear()
         for thread in self._threads.values():
             thread.shutdown()
+        self._lifetime.close()
 
     def _deliver(self, lane: Lane, task: Task, result: object, error: TagSegError | None) -> None:
         if not task.retired:

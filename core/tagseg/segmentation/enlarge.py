@@ -16,9 +16,13 @@ def enlarge(labels: Labels, leads: Floats, small: Rgb, rgb: Rgb) -> Labels:
     full = np.empty((height, width), np.uint16)
     votes = np.zeros(int(labels.max()) + 1, np.float32)
     tops, lefts = np.arange(rows + 1) * height // rows, np.arange(columns + 1) * width // columns
+    across = np.repeat(np.arange(columns), np.diff(lefts))
     for row in range(rows):
+        line = labels[row][across]
+        for y in range(tops[row], tops[row + 1]):
+            for x in range(width):
+                full[y, x] = line[x]
         for column in range(columns):
-            full[tops[row] : tops[row + 1], lefts[column] : lefts[column + 1]] = labels[row, column]
             top, left = max(row - 1, 0), max(column - 1, 0)
             near = slice(top, row + 2), slice(left, column + 2)
             if _is_uniform(labels[near]):

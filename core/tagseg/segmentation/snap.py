@@ -50,7 +50,10 @@ def _at_working_scale(logits: Floats, rgb: Rgb) -> Rgb:
     size = (logits.shape[1] * _PATCH_PIXELS, logits.shape[0] * _PATCH_PIXELS)
     if size[0] * size[1] >= rgb.shape[0] * rgb.shape[1]:
         return rgb
-    return np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BOX, reducing_gap=1))
+    step = max(1, len(rgb) // size[1] // 3)  # three rows to a pixel are plenty
+    return np.asarray(
+        Image.fromarray(rgb[step // 2 :: step]).resize(size, Image.Resampling.BOX, reducing_gap=1)
+    )
 
 
 def _snapped(
