@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import Arrays, Floats, Indices, Rgb, unit
+from tagseg.errors import TagSegError
 from tagseg.features import dct, deep
 from tagseg.features.cache import cached
 from tagseg.features.colour import contrasts, embed, patch_colours
@@ -99,6 +100,12 @@ def open_encoder(
     if plain:
         return Encoder(key, zoom, dct.BLOCK, lambda rgb: (dct.coefficients(rgb),))
     return Encoder(key, zoom, dct.PATCH, dct.describe)
+
+
+def check_identity(kind: FeatureKind, identity: object) -> None:
+    """Raise unless a file that names this encoder can be used with ours."""
+    if identity != IDENTITIES[kind]:
+        raise TagSegError(f"needs an encoder that this TagSeg doesn't have ({identity}).")
 
 
 def feature_width(kind: FeatureKind, *, plain: bool) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -58,11 +58,16 @@ class TiledLabels:
 
     def to_array(self) -> Labels:
         labels = np.full(self.shape, UNLABELLED, np.uint16)
-        slices = labels.reshape(-1, *self.shape[-2:])
-        for (depth, row, column), tile in self.tiles.items():
-            part = slices[depth, row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
-            part[:] = tile.unpack()[: part.shape[0], : part.shape[1]]
+        self.unpack_into(labels, self.tiles)
         return labels
+
+    def unpack_into(self, labels: Labels, places: Iterable[Place]) -> None:
+        """Overwrite those tiles of a contiguous array. A place with no tile becomes unlabelled."""
+        slices = labels.reshape(-1, *self.shape[-2:])
+        for depth, row, column in places:
+            part = slices[depth, row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
+            tile = self.tiles.get((depth, row, column))
+            part[:] = tile.unpack()[: part.shape[0], : part.shape[1]] if tile else np.uint16(UNLABELLED)
 
     @cached_property
     def classes(self) -> frozenset[int]:

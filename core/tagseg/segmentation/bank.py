@@ -9,8 +9,7 @@ import numpy as np
 from tagseg.archive import Archive
 from tagseg.arrays import Arrays, Floats, Indices
 from tagseg.classes import LabelClass
-from tagseg.errors import TagSegError
-from tagseg.features.encoder import IDENTITIES, feature_width
+from tagseg.features.encoder import IDENTITIES, check_identity, feature_width
 from tagseg.features.tiling import Zoom
 from tagseg.files import replacing
 from tagseg.segmentation.origins import Origin
@@ -75,8 +74,7 @@ class Bank:
 
 def _checked(classes: tuple[LabelClass, ...], header: dict[str, Any], stored: Arrays) -> Bank:
     settings = Settings(**header["settings"])
-    if header["encoder"] != IDENTITIES[settings.features]:
-        raise TagSegError(f"needs an encoder that this TagSeg doesn't have ({header['encoder']}).")
+    check_identity(settings.features, header["encoder"])
     arrays: Arrays = {name: stored[name].astype(kind, casting="same_kind") for name, kind in _ARRAYS.items()}
     origins = tuple(
         Origin(str(image), None if index is None else int(index), float(row), float(column))

@@ -10,7 +10,7 @@ from tagseg.arrays import Arrays
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import TagSegError, stop
 from tagseg.features import FeatureKind, open_encoder
-from tagseg.features.encoder import IDENTITIES
+from tagseg.features.encoder import IDENTITIES, check_identity
 from tagseg.files import replacing
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
@@ -90,8 +90,7 @@ def _checked(classes: tuple[LabelClass, ...], header: dict[str, Any], arrays: Ar
     from tagseg.tumor.probe import WIDTHS
 
     model = TumorModel(classes, header["method"], header["features"], arrays)
-    if header["encoder"] != IDENTITIES[model.features]:
-        raise TagSegError(f"needs an encoder that this TagSeg doesn't have ({header['encoder']}).")
+    check_identity(model.features, header["encoder"])
     if model.method not in get_args(TumorMethod) or len(classes) < 2:
         raise ValueError("no such method")
     if model.method == "default":

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
+from tagseg import correction
 from tagseg.arrays import Floats, Labels
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.formats import MaskFolder
@@ -92,5 +93,4 @@ def patch_features(
     """(rows, columns, width): what the bank's filters see of a picture. The patches tile it evenly."""
     if not isinstance(bank, Bank):
         bank = Bank.load(Path(bank))
-    encoder = bank.settings.encoder(bank.zoom, Path(weights) if weights else None, silent)
-    return encoder.grid(Path(image)).features
+    return correction.patch_features(bank, Path(image), Path(weights) if weights else None)

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import product
 
-import numpy as np
-
-from tagseg.arrays import UNLABELLED, Labels
+from tagseg.arrays import Labels
 from tagseg.project.tiles import TILE, Place, TiledLabels
 from tagseg.tumor.scan import Box
 
@@ -38,9 +36,5 @@ class Unpacked:
             return Unpacked(labels.to_array(), labels)
         stale = self.stale(labels)
         array = self.array.copy() if stale else self.array
-        slices = array.reshape(-1, *array.shape[-2:])
-        for depth, row, column in stale:
-            part = slices[depth, row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
-            tile = labels.tiles.get((depth, row, column))
-            part[:] = tile.unpack()[: part.shape[0], : part.shape[1]] if tile else np.uint16(UNLABELLED)
+        labels.unpack_into(array, stale)
         return Unpacked(array, labels)
