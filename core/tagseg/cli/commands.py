@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import tagseg
-from tagseg.cli import exporting, importing, tumor
+from tagseg.cli import exporting, importing, restoring, tumor
 from tagseg.cli.options import Classes, Detail, Features, Format, Images, Masks, Overwrite, Resume, Weights
 from tagseg.cli.terminal import reporting
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.add_typer(tumor.app, name="tumor")
 app.add_typer(importing.app)
 app.add_typer(exporting.app)
+app.add_typer(restoring.app)
 
 
 @app.callback(invoke_without_command=True)

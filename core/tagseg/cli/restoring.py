@@ -1,0 +1,5 @@
+"""`tagseg restore`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,43 @@
+"""Every descriptor, as one row."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from tagseg.arrays import Floats, Rgb
+
+SIDE = 320
+"""A picture is scaled down to fit a square of this size before it is described."""
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    home: str
+    """`module.function`, imported on first use."""
+    is_set: bool = False
+    """A set is (patches, width). Otherwise it is one vector, fit for Euclidean distance."""
+    version: int = 1
+    """Raised when its numbers change, which retires the cached ones."""
+
+    def __call__(self, rgb: Rgb) -> Floats:
+        module, function = self.home.split(".")
+        described: Floats = getattr(import_module(f"{__package__}.{module}"), function)(rgb)
+        return described
+
+
+DESCRIPTORS = {
+    "deep": Descriptor("deep.summary"),
+    "colour": Descriptor("colours.histogram"),
+    "sift": Descriptor("sift.words"),
+    "lbp": Descriptor("textures.binary_patterns"),
+    "phog": Descriptor("edges.pyramid"),
+    "gist": Descriptor("textures.gist"),
+    "self-similarity": Descriptor("self_similarity.words"),
+    "blur": Descriptor("blur.words"),
+    "small-blur": Descriptor("blur.small_patches", is_set=True),
+    "large-blur": Descriptor("blur.large_patches", is_set=True),
+    "colour-patches": Descriptor("colours.patches", is_set=True),
+    "sub-images": Descriptor("sub_images.mixed", is_set=True),
+}
+
+CLASSIC = tuple(name for name, each in DESCRIPTORS.items() if name != "deep" and not each.is_set)
+"""The vectors that need no download."""

@@ -1,0 +1,1 @@
+"""Whole images: which tags suit them, and which are alike."""

@@ -1,0 +1,1 @@
+"""Denoising, filling in, and recovery from few measurements."""
