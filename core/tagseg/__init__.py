@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tagseg.workflows.discovering import discover
     from tagseg.workflows.exporting import export
     from tagseg.workflows.importing import import_labels
+    from tagseg.workflows.restoring import restore
     from tagseg.workflows.segmenting import patch_features, segment
     from tagseg.workflows.training import train
     from tagseg.workflows.tumors import segment_tumor, train_tumor
@@ -29,6 +30,7 @@ __all__ = [
     "open",
     "patch_features",
     "read_image",
+    "restore",
     "segment",
     "segment_tumor",
     "select_prototypes",
@@ -48,6 +50,7 @@ _HOMES = {
     "open": "workflows.app",
     "patch_features": "workflows.segmenting",
     "read_image": "images",
+    "restore": "workflows.restoring",
     "segment": "workflows.segmenting",
     "segment_tumor": "workflows.tumors",
     "select_prototypes": "solvers.prototypes",

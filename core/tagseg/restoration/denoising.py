@@ -1,0 +1,67 @@
+"""Denoising: each patch is coded until what is left of it is no more than noise."""
+
+from functools import partial
+
+import numpy as np
+
+from tagseg.arrays import Flags, Floats
+from tagseg.images.picture import Pixels
+from tagseg.progress import Progress
+from tagseg.restoration import patches
+from tagseg.restoration.dictionaries import Dictionary
+from tagseg.restoration.recipe import SIDE, SIZE
+
+_FREQUENCIES = np.add.outer(np.arange(SIDE), np.arange(SIDE)).ravel()
+_FINE_FROM = 9
+_QUIET = 0.25
+_MAD = 0.6745  # the median size of a standard normal number
+
+
+def noise_levels(planes: Floats, given: float | None = None) -> Floats:
+    """Each plane's standard deviation of noise, from its patches. A `given` level sets their joint size.
+
+    The finest waves of the patches that have the least in their coarse waves hold little but noise.
+    """
+    levels = np.zeros(len(planes), np.float32)
+    # Where most neighbours are equal, the picture is clipped, padded or drawn, which says nothing of noise.
+    planes = planes[:, (np.diff(planes) != 0).any(axis=0).mean(axis=1) > 0.5]
+    if planes.size:
+        waves = patches.less_mean(planes) @ np.kron(patches.cosines(SIDE), patches.cosines(SIDE)).T
+        for number, plane in enumerate(np.abs(waves)):
+            coarse = plane[:, _FREQUENCIES < _FINE_FROM].sum(axis=1)
+            quiet = plane[coarse <= np.quantile(coarse, _QUIET)]
+            levels[number] = np.median(quiet[:, _FREQUENCIES >= _FINE_FROM]) / _MAD
+        levels[levels < 1e-3 * levels.max()] = 0  # rounding, in the colour planes of a grey picture
+    if given is None:
+        return levels
+    return np.asarray(given * levels / overall(levels) if levels.any() else levels + given, np.float32)
+
+
+def overall(levels: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(levels, dtype=float))))
+
+
+def denoise(
+    pixels: Pixels, missing: Flags, dictionary: Dictionary, levels: Floats, out: Pixels, progress: Progress
+) -> None:
+    """`dictionary.error` is the energy to leave in a patch whose noise is 1. `missing` pixels are not set."""
+    for box in patches.tiles(pixels.shape, "Denoising", progress):
+        index = patches.around(box, pixels.shape)
+        planes, known = patches.to_planes(pixels[index]), ~missing[index]
+        for plane, level in zip(planes, levels, strict=True):
+            if level:
+                plane[:] = level * patches.voted(plane / level, known, partial(_vote, dictionary))
+        restored = patches.from_planes(patches.inside(planes, box), pixels.dtype)
+        np.copyto(out[box], restored, where=~missing[box][..., None])
+
+
+def _vote(dictionary: Dictionary, noisy: Floats, known: Flags) -> tuple[Floats, Floats]:
+    detail = patches.less_mean(noisy)
+    left = detail - dictionary.recover(detail, error=dictionary.error)
+    # What the atoms could not express is signal too, as far as it exceeds the noise.
+    energies = np.einsum("ij,ij->i", left, left)
+    shrink = dictionary.error / np.maximum(energies, dictionary.error)
+    # A patch that needed atoms let noise through with them, and counts for less.
+    spent = np.einsum("ij,ij->i", detail, detail) - energies
+    weights = known.all(axis=1) / np.sqrt(1 + np.maximum(spent, 0) / SIZE)
+    return noisy - shrink[:, None] * left, weights

@@ -1,0 +1,55 @@
+"""Compressed sensing, simulated: measure each 8 x 8 block a few times, add noise, and recover it."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from tagseg.arrays import Floats
+from tagseg.images.picture import Pixels
+from tagseg.progress import Progress
+from tagseg.restoration import patches
+from tagseg.restoration.recipe import SIDE, SIZE, Recipe
+from tagseg.solvers.sensing import optimised_projection, random_projection
+
+Decode = Callable[[Floats, float], Floats]
+"""From measurements, and the energy of the noise in a row of them, to patches less their means."""
+
+
+def projection_for(recipe: Recipe, atoms: Floats) -> Floats:
+    """A random one is the same for every dictionary."""
+    if recipe.projection == "optimised":
+        return optimised_projection(atoms, recipe.measurements)
+    return random_projection(recipe.measurements, SIZE, rng=np.random.default_rng(0))
+
+
+def recover(
+    pixels: Pixels, projection: Floats, snr: float, decode: Decode, out: Pixels, progress: Progress
+) -> None:
+    """`decode` sees only the noisy measurements. Each block's mean is sent beside them, exactly."""
+    powers = [
+        np.square(patches.less_mean(_blocks(pixels, box)[1]) @ projection.T, dtype=float).mean(axis=1)
+        for box in patches.tiles(pixels.shape, "Measuring", progress)
+    ]
+    variance = float(np.concatenate(powers).mean()) * 10 ** (-snr / 10)
+    rng = np.random.default_rng(1)
+    for box in patches.tiles(pixels.shape, "Recovering", progress):
+        (count, height, width), blocks = _blocks(pixels, box)
+        measured = patches.less_mean(blocks) @ projection.T
+        measured += math.sqrt(variance) * rng.standard_normal(measured.shape, np.float32)
+        estimates = decode(measured, variance * len(projection)) + blocks.mean(axis=1, keepdims=True)
+        planes = estimates.reshape(count, height // SIDE, width // SIDE, SIDE, SIDE).swapaxes(2, 3)
+        whole = planes.reshape(count, height, width)
+        out[box] = patches.from_planes(patches.inside(whole, box, 0), pixels.dtype)
+
+
+def psnr(truth: Pixels, estimate: Pixels) -> float:
+    """In decibels. The peak is 255 for 8 bits, and for other depths the span from 0 that the truth covers."""
+    peak = 255 if truth.dtype == np.uint8 else max(float(truth.max()), 0) - min(float(truth.min()), 0)
+    error = sum(np.square(a.astype(float) - b).sum() for a, b in zip(truth, estimate, strict=True))
+    return 10 * math.log10(peak**2 * truth.size / error) if error else math.inf
+
+
+def _blocks(pixels: Pixels, box: patches.Box) -> tuple[tuple[int, ...], Floats]:
+    planes = patches.to_planes(pixels[patches.around(box, pixels.shape, 0)])
+    return planes.shape, np.concatenate([patches.patches_of(plane, SIDE) for plane in planes])
