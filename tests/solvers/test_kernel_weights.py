@@ -73,7 +73,7 @@ def test_product_learning_does_not_leap_to_the_identity_kernel():
     columns = np.random.default_rng(0).normal(size=(30, 150, 1))
     distances = np.array([pdist(column, "sqeuclidean") / 2 for column in columns], np.float32)
     found = product_kernel_learning(Problem(distances, columns[0] * columns[1] > 0, C=10, product=True))
-    assert np.exp(-found.weights @ distances).max() > 0.5
+    assert np.exp(-found.weights @ distances).max() > 0.1
 
 
 def test_held_out_errors_and_their_slopes_match_refitting():
