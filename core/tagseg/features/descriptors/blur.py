@@ -122,8 +122,8 @@ def dense(rgb: Rgb) -> Floats:
     return sample(channels, grid.reshape(2, -1).T, _WORD_RADIUS).reshape(*grid.shape[1:], -1)
 
 
-_VOCABULARY = Vocabulary("blur", dense, size=256, softness=0.04)
+_VOCABULARY = Vocabulary("blur", dense)
 
 
 def words(rgb: Rgb) -> Floats:
-    return _VOCABULARY.histogram(rgb, (4,))
+    return _VOCABULARY.histogram(rgb)

@@ -10,7 +10,7 @@ _FAINT = 0.01
 
 
 def pyramid(rgb: Rgb) -> Floats:
-    return planes.pyramid(_directions(rgb, 192), (2, 4, 8))
+    return planes.layout(_directions(rgb, 192), (2, 4, 8))
 
 
 def edge_histogram(region: Rgb) -> Floats:

@@ -7,6 +7,8 @@ from PIL import Image
 
 from tagseg.arrays import Floats, Rgb, unit
 
+_EDGE_DISCOUNT = 0.35
+
 
 def resized(rgb: Rgb, side: int) -> Rgb:
     """Scaled up or down to a longer side of `side`. A strip is stretched to a third of that."""
@@ -60,9 +62,27 @@ def gradients(brightness: Floats, directions: int) -> Floats:
 
 
 def pyramid(planes: Floats, grids: Sequence[int]) -> Floats:
-    """Square roots of the planes' sums over the soft-edged cells of each n x n grid, as one unit vector.
+    """Square roots of the planes' sums over the cells of each n x n grid, as one unit vector.
 
     Euclidean distance between two of these is the Hellinger distance between the histograms.
     """
-    rows, columns = (midpoints(n) for n in planes.shape[1:])
-    return unit(np.concatenate([np.sqrt(hats(rows, n) @ planes @ hats(columns, n).T).ravel() for n in grids]))
+    return unit(np.sqrt(np.concatenate([_cells(planes, n).ravel() for n in grids])))
+
+
+def layout(planes: Floats, grids: Sequence[int], *, power: float = 0.5) -> Floats:
+    """Like `pyramid`, but each cell tells only which planes stand out in it, and the middle counts more.
+
+    Otherwise the amount of clutter, most of it round the subject, would swamp the distance.
+    """
+    levels = []
+    for n in grids:
+        roots = _cells(planes, n) ** power
+        window = 1 - _EDGE_DISCOUNT * (2 * midpoints(n) - 1) ** 2
+        levels.append(unit(roots - roots.mean(axis=2, keepdims=True)) * np.outer(window, window)[..., None])
+    return unit(np.concatenate(levels, axis=None))
+
+
+def _cells(planes: Floats, count: int) -> Floats:
+    """(count, count, channels). A pixel is shared between cells, so a small shift changes little."""
+    rows, columns = (hats(midpoints(n), count) for n in planes.shape[1:])
+    return np.asarray(rows @ planes @ columns.T).transpose(1, 2, 0)

@@ -22,8 +22,8 @@ def dense(rgb: Rgb) -> Floats:
     return np.asarray(np.sqrt(patches / (patches.sum(axis=2, keepdims=True) + _FAINT)))
 
 
-_VOCABULARY = Vocabulary("sift", dense, size=256, softness=0.04)
+_VOCABULARY = Vocabulary("sift", dense)
 
 
 def words(rgb: Rgb) -> Floats:
-    return _VOCABULARY.histogram(rgb, (4,))
+    return _VOCABULARY.histogram(rgb)

@@ -26,18 +26,19 @@ class Descriptor:
 
 DESCRIPTORS = {
     "deep": Descriptor("deep.summary"),
-    "colour": Descriptor("colours.histogram"),
-    "sift": Descriptor("sift.words"),
-    "lbp": Descriptor("textures.binary_patterns"),
-    "phog": Descriptor("edges.pyramid"),
-    "gist": Descriptor("textures.gist"),
-    "self-similarity": Descriptor("self_similarity.words"),
-    "blur": Descriptor("blur.words"),
+    "colour": Descriptor("colours.histogram", version=2),
+    "sift": Descriptor("sift.words", version=2),
+    "lbp": Descriptor("textures.binary_patterns", version=2),
+    "phog": Descriptor("edges.pyramid", version=2),
+    "gist": Descriptor("textures.gist", version=2),
+    "self-similarity": Descriptor("self_similarity.words", version=2),
+    "blur": Descriptor("blur.words", version=2),
+    "layout": Descriptor("layout.frequencies"),
     "small-blur": Descriptor("blur.small_patches", is_set=True),
     "large-blur": Descriptor("blur.large_patches", is_set=True),
     "colour-patches": Descriptor("colours.patches", is_set=True),
     "sub-images": Descriptor("sub_images.mixed", is_set=True),
 }
 
-CLASSIC = tuple(name for name, each in DESCRIPTORS.items() if name != "deep" and not each.is_set)
-"""The vectors that need no download."""
+CLASSIC = ("colour", "sift", "lbp", "phog", "gist", "self-similarity", "blur")
+"""The vectors that tell classes apart with no download."""

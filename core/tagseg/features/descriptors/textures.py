@@ -8,7 +8,7 @@ from scipy import fft
 from skimage.feature import local_binary_pattern
 
 from tagseg.arrays import Floats, Rgb, unit
-from tagseg.features.descriptors.planes import blurred, grey, pyramid
+from tagseg.features.descriptors.planes import blurred, grey, layout, pyramid
 
 _PATTERNS = 59
 _GIST_SIDE, _MARGIN = 112, 8
@@ -16,7 +16,7 @@ _WAVELENGTHS, _ORIENTATIONS = (3, 6, 12, 24), 8
 
 
 def binary_patterns(rgb: Rgb) -> Floats:
-    return unit(np.concatenate([pyramid(_patterns(rgb, side), (5,)) for side in (160, 80)]))
+    return unit(np.concatenate([layout(_patterns(rgb, side), (5,)) for side in (160, 80)]))
 
 
 def texture_histogram(region: Rgb) -> Floats:
@@ -39,7 +39,7 @@ def gist(rgb: Rgb) -> Floats:
     detail = light - blurred(light, 6) / blurred(np.ones_like(light), 6)
     detail /= np.sqrt(blurred(detail**2, 6)) + 0.04
     energy = np.abs(fft.ifft2(fft.fft2(detail) * _gabors(len(detail))))
-    return pyramid(energy[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN], (4, 8))
+    return layout(energy[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN], (4, 8))
 
 
 @functools.cache

@@ -1,28 +1,30 @@
 """Visual words. They come from generated pictures, so that a descriptor depends on its own picture alone."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from tagseg.arrays import Arrays, Floats, Rgb
 from tagseg.features.cache import cached
-from tagseg.features.descriptors.planes import pyramid
+from tagseg.features.descriptors.planes import layout
 from tagseg.features.descriptors.table import DESCRIPTORS
 from tagseg.parallel import one_blas_thread
 
 _PICTURES, _SAMPLES_EACH, _ROUNDS = 12, 600, 6
 _SIDE = 256
+_WORDS, _GRID = 256, 4
+_SOFTNESS = 0.015
+"""A place counts towards every word, by exp(-squared distance / this)."""
+_POWER = 0.22
+"""Well under a square root: whether a word occurs says more than how often."""
 
 
 class Vocabulary:
-    def __init__(self, name: str, local: Callable[[Rgb], Floats], *, size: int, softness: float) -> None:
-        """`local` describes a grid of places, as (rows, columns, width). `name` is the descriptor's.
-
-        A place counts towards every word, by exp(-squared distance / `softness`).
-        """
-        self._name, self._local, self._size, self._softness = name, local, size, softness
+    def __init__(self, name: str, local: Callable[[Rgb], Floats]) -> None:
+        """`local` describes a grid of places, as (rows, columns, width). `name` is the descriptor's."""
+        self._name, self._local = name, local
         self._lock = threading.Lock()
         self._words: Floats | None = None
 
@@ -33,12 +35,12 @@ class Vocabulary:
                 self._words = cached(key, self._learn)["words"]
             return self._words
 
-    def histogram(self, rgb: Rgb, grids: Sequence[int]) -> Floats:
+    def histogram(self, rgb: Rgb) -> Floats:
         words, local = self.words(), self._local(rgb)
         nearness = 2 * words @ local.reshape(-1, local.shape[2]).T - (words**2).sum(axis=1, keepdims=True)
-        shares = np.exp(np.maximum((nearness - nearness.max(axis=0)) / self._softness, -30))
+        shares = np.exp(np.maximum((nearness - nearness.max(axis=0)) / _SOFTNESS, -30))
         shares /= shares.sum(axis=0)
-        return pyramid(shares.reshape(-1, *local.shape[:2]), grids)
+        return layout(shares.reshape(-1, *local.shape[:2]), (_GRID,), power=_POWER)
 
     def _learn(self) -> Arrays:
         from scipy.cluster.vq import vq
@@ -48,7 +50,7 @@ class Vocabulary:
         with one_blas_thread():
             places = (np.concatenate(self._local(dead_leaves(rng))) for _ in range(_PICTURES))
             samples = np.concatenate([rng.permutation(each)[:_SAMPLES_EACH] for each in places])
-            words = rng.permutation(samples)[: self._size]
+            words = rng.permutation(samples)[:_WORDS]
             for _ in range(_ROUNDS):
                 nearest = vq(samples, words)[0]
                 for word in np.unique(nearest):
