@@ -27,20 +27,24 @@ def recover(
     pixels: Pixels, projection: Floats, snr: float, decode: Decode, out: Pixels, progress: Progress
 ) -> None:
     """`decode` sees only the noisy measurements. Each block's mean is sent beside them, exactly."""
-    powers = [
-        np.square(patches.less_mean(_blocks(pixels, box)[1]) @ projection.T, dtype=float).mean(axis=1)
-        for box in patches.tiles(pixels.shape, "Measuring", progress)
-    ]
-    variance = float(np.concatenate(powers).mean()) * 10 ** (-snr / 10)
-    rng = np.random.default_rng(1)
+    powers, count = np.zeros(pixels.shape[2]), 0
+    for box in patches.tiles(pixels.shape, "Measuring", progress):
+        planes = patches.to_planes(pixels[patches.around(box, pixels.shape, 0)])
+        blocks = np.stack([patches.patches_of(plane, SIDE) for plane in planes])
+        powers += np.square(patches.less_mean(blocks) @ projection.T, dtype=float).sum(axis=(1, 2))
+        count += blocks.shape[1] * len(projection)
+    variances, rngs = powers / count * 10 ** (-snr / 10), np.random.default_rng(1).spawn(len(powers))
     for box in patches.tiles(pixels.shape, "Recovering", progress):
-        (count, height, width), blocks = _blocks(pixels, box)
-        measured = patches.less_mean(blocks) @ projection.T
-        measured += math.sqrt(variance) * rng.standard_normal(measured.shape, np.float32)
-        estimates = decode(measured, variance * len(projection)) + blocks.mean(axis=1, keepdims=True)
-        planes = estimates.reshape(count, height // SIDE, width // SIDE, SIDE, SIDE).swapaxes(2, 3)
-        whole = planes.reshape(count, height, width)
-        out[box] = patches.from_planes(patches.inside(whole, box, 0), pixels.dtype)
+        planes = patches.to_planes(pixels[patches.around(box, pixels.shape, 0)])
+        for plane, variance, rng in zip(planes, variances, rngs, strict=True):
+            blocks = patches.patches_of(plane, SIDE)
+            measured = patches.less_mean(blocks) @ projection.T
+            measured += math.sqrt(variance) * rng.standard_normal(measured.shape, np.float32)
+            estimates = decode(measured, variance * len(projection)) + blocks.mean(axis=1, keepdims=True)
+            plane[:] = (
+                estimates.reshape(len(plane) // SIDE, -1, SIDE, SIDE).swapaxes(1, 2).reshape(plane.shape)
+            )
+        out[box] = patches.from_planes(patches.inside(planes, box, 0), pixels.dtype)
 
 
 def psnr(truth: Pixels, estimate: Pixels) -> float:
@@ -48,8 +52,3 @@ def psnr(truth: Pixels, estimate: Pixels) -> float:
     peak = 255 if truth.dtype == np.uint8 else max(float(truth.max()), 0) - min(float(truth.min()), 0)
     error = sum(np.square(a.astype(float) - b).sum() for a, b in zip(truth, estimate, strict=True))
     return 10 * math.log10(peak**2 * truth.size / error) if error else math.inf
-
-
-def _blocks(pixels: Pixels, box: patches.Box) -> tuple[tuple[int, ...], Floats]:
-    planes = patches.to_planes(pixels[patches.around(box, pixels.shape, 0)])
-    return planes.shape, np.concatenate([patches.patches_of(plane, SIDE) for plane in planes])

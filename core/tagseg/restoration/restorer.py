@@ -45,8 +45,7 @@ class Restorer:
 
     def study(self, picture: Picture, mask: Flags | None = None, progress: Progress = silent) -> Study:
         job, noise = self.recipe.job, np.zeros(0, np.float32)
-        if picture.geometry:
-            raise TagSegError("is a volume, and only flat pictures are restored. Save its slices as files.")
+        check_flat(picture)
         if job == "recover":
             if patches.absent(picture, transparent=False).any():
                 raise TagSegError("has NaN or infinite pixels, which cannot be measured. Fill them in first.")
@@ -106,6 +105,11 @@ class Restorer:
             dictionary.fit(np.concatenate([lesson.patches for lesson in lessons]), progress=progress)
             self._taught = lessons, dictionary.set_params(error=error)
         return self._taught[1]
+
+
+def check_flat(picture: Picture) -> None:
+    if picture.geometry:
+        raise TagSegError("is a volume, and only flat pictures are restored. Save its slices as files.")
 
 
 def untrained(recipe: Recipe) -> Dictionary:

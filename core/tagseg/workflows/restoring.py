@@ -4,7 +4,8 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from tagseg.formats.names import folded, without_extension
 from tagseg.formats.outputs import WouldReplace, check_output
 from tagseg.formats.png import save_marked
 from tagseg.formats.restored import check_spared, restored_suffix, stamp_of, write_restored
-from tagseg.images import Picture, find_images, fingerprint, read_image, relative_name
+from tagseg.images import find_images, fingerprint, read_image, relative_name
 from tagseg.parallel import one_blas_thread
 from tagseg.progress import Progress, silent
 from tagseg.restoration.atom_sheet import atom_sheet
@@ -74,9 +75,9 @@ def restore(
     output = Path(output)
     sources = _sources(Path(images), output)
     masks = _Masks(Path(mask)) if mask else None
-    teachers = list(_sources(Path(learn_from), output).values()) if learn_from else []
+    teachers = teachers_in(learn_from)
     others = [*(masks.files if masks else []), *teachers]
-    stamp = _stamp(recipe, others)
+    stamp = stamp_for(recipe, others)
     targets = _targets(sources, output)
     sheets = {name: path.with_suffix(".atoms.png") for name, path in targets.items() if atoms}
     planned = [*targets.values(), *sheets.values()]
@@ -114,10 +115,10 @@ def restore(
     return written
 
 
-def save_copy(path: Path, picture: Picture, recipe: Recipe, inputs: list[Path]) -> None:
-    """Write one restored picture, in place of anything but the `inputs` and the images beside them."""
-    check_spared(inputs, [path])
-    write_restored(path, picture, _stamp(recipe, inputs))
+def teachers_in(folder: str | Path | None) -> list[Path]:
+    """The pictures to learn from. Restored copies among them would teach the dictionary its own output."""
+    paths = list(named_images(Path(folder)).values()) if folder else []
+    return [path for path in paths if not stamp_of(path)] or paths
 
 
 @contextmanager
@@ -206,8 +207,9 @@ def _is_done(path: Path, stamp: str) -> bool:
     return path.is_file()
 
 
-def _stamp(recipe: Recipe, inputs: list[Path]) -> str:
-    digest = hashlib.sha256(repr(recipe).encode())
+def stamp_for(recipe: Recipe, inputs: list[Path]) -> str:
+    """What a copy records of how it was made. The `inputs` are masks and pictures to learn from."""
+    digest = hashlib.sha256(repr([float(v) if isinstance(v, Real) else v for v in astuple(recipe)]).encode())
     for path in inputs:
         with suppress(TagSegError):  # reported when it is read
             digest.update(fingerprint(path).encode())
