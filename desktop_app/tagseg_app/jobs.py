@@ -40,6 +40,10 @@ class Lane(Enum):
     BULK_ACCEPT = auto()
     WATCH = auto()
     TOOL = auto()
+    SUGGEST = auto()
+    SEARCH = auto()
+    EXPLAIN = auto()
+    COMPARE = auto()
 
 
 class Task:

@@ -16,6 +16,7 @@ from tagseg_app.current.outliner import Outliner
 from tagseg_app.current.review import Review
 from tagseg_app.exchange.transfers import Transfers
 from tagseg_app.exchange.tumor_transfers import TumorTransfers
+from tagseg_app.finding.descriptions import Descriptions
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Jobs, Lane
 from tagseg_app.keys.held_keys import HeldKeys
@@ -56,6 +57,7 @@ class Workspace(QWidget):
         self.tumor_transfers = TumorTransfers(document, self.learner, self.transfers, self)
         self.source = SourceSwitch(actions)
         self.classes = ClassPanel(document, self.toolbox, self.review)
+        self.descriptions = Descriptions(document, self.learner)
         self.browser = Browser(self)
         self.grid = self.browser.grid
         self.stage = Stage(document, self.review, self.toolbox, actions)
@@ -74,12 +76,16 @@ class Workspace(QWidget):
             self.tumors.changed,
             self.review.overlay_changed,
             self.toolbox.changed,
+            self.browser.suggestions.changed,
+            self.browser.finder.changed,
             keymap.changed,
         ):
             signal.connect(self._refresh)
         for signal in (document.listed, document.flagged, self.review.picture_changed):
             signal.connect(self._release_jobs)
         HeldKeys(self, keymap, {HOLD_HIDE.id: self.stage.hide_overlay, HOLD_PAN.id: self.stage.hold_space})
+        self.toolbox.region_chosen.connect(self.browser.finder.find_like_region)
+        self.browser.finder.changed.connect(self._show_spots)
         self.columns.rearranged.connect(self._show_layout)
         document.refused.connect(self._show_refusal)
         document.edited.connect(self._clear_refusal)
@@ -96,6 +102,7 @@ class Workspace(QWidget):
             preferences.set_last_image(self.document.project.path, self.document.current)
         self.learner.stop()
         self.tumors.stop()
+        self.browser.suggestions.stop()
         self.document.jobs.cancel(*Lane)
         self.document.project.close()
         self.hide()
@@ -131,6 +138,9 @@ class Workspace(QWidget):
         if not self.isHidden():  # or it has been shut down, and the jobs are another project's
             self.stage.canvas.repaint()
             self.document.jobs.release()
+
+    def _show_spots(self) -> None:
+        self.stage.canvas.show_spots(self.browser.finder.spots)
 
     def _show_layout(self) -> None:
         self.setFocusProxy(self.grid if self.columns.is_open("browser") else self.stage.canvas)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QPushButto
 
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
+from tagseg_app import preferences
 from tagseg_app.jobs import Lane
 from tagseg_app.theme import apply_theme
 from tagseg_app.window import Window
@@ -61,7 +62,8 @@ class User:
         def idle():
             work = self.window._workspace
             calm = not work or (
-                work.learner.is_idle and work.tumors.is_idle and work.status.saved.text() != "Saving…"
+                all(part.is_idle for part in (work.learner, work.tumors, work.browser.suggestions))
+                and work.status.saved.text() != "Saving…"
             )
             return calm and not any(map(self.window.jobs.task, Lane))
 
@@ -143,6 +145,7 @@ def themed(qapp):
 def user(qtbot, themed, monkeypatch, tmp_path, caplog):
     """Fails the test if the window met an unexpected error, or left a thread behind."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
+    preferences.put("suggest", False)  # with an empty cache, each test would learn the descriptors' words
     monkeypatch.setenv("TAGSEG_WEIGHTS", str(tmp_path / "no weights here"))
     gc.disable()  # as `launch` does: only this thread may free Qt objects
     before = set(threading.enumerate())

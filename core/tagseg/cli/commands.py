@@ -7,8 +7,19 @@ import typer
 from typer import Argument, Option
 
 import tagseg
-from tagseg.cli import exporting, importing, restoring, tumor
-from tagseg.cli.options import Classes, Detail, Features, Format, Images, Masks, Overwrite, Resume, Weights
+from tagseg.cli import exporting, importing, recognition, restoring, tumor
+from tagseg.cli.options import (
+    Classes,
+    Detail,
+    Features,
+    Format,
+    Images,
+    Masks,
+    Overwrite,
+    Resume,
+    TagFile,
+    Weights,
+)
 from tagseg.cli.terminal import reporting
 
 app = typer.Typer(
@@ -20,6 +31,7 @@ app = typer.Typer(
 app.add_typer(tumor.app, name="tumor")
 app.add_typer(importing.app)
 app.add_typer(exporting.app)
+app.add_typer(recognition.app)
 app.add_typer(restoring.app)
 
 
@@ -63,9 +75,7 @@ def demo(
 def train(
     images: Annotated[Path, Argument(metavar="IMAGES", help="A folder, searched recursively, or a project.")],
     output: Annotated[Path, Option("--output", "-o", metavar="BANK", help="The .npz file to write.")],
-    tags: Annotated[
-        Path | None, Option(metavar="CSV", help="image,tags. Without it, an image's subfolder is its tag.")
-    ] = None,
+    tags: TagFile = None,
     labels: Annotated[
         Path | None, Option(metavar="DIR", help="Masks or strokes named after the images; 255 is unlabelled.")
     ] = None,

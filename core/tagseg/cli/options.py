@@ -30,6 +30,9 @@ Format = Annotated[
 Classes = Annotated[
     Path | None, Option(metavar="FILE", help="Names of the labels' values, one a line from 0.")
 ]
+TagFile = Annotated[
+    Path | None, Option(metavar="CSV", help="image,tags. Without it, an image's subfolder is its tag.")
+]
 Weights = Annotated[
     Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
 ]

@@ -51,9 +51,9 @@ class Terminal(logging.Handler):
         self.clear()
         print(text, file=sys.stderr)
 
-    def wrote(self, count: int, folder: Path) -> None:
+    def wrote(self, count: int, place: Path, things: str = "{} mask") -> None:
         self.clear()
-        print(f"Wrote {count} mask{'' if count == 1 else 's'} to {folder}.")
+        print(f"Wrote {things.format(count)}{'' if count == 1 else 's'} to {place}.")
 
     def skip(self, path: Path, error: TagSegError) -> None:
         if str(error) not in self.skipped:  # several stages may meet the same bad file

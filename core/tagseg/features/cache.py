@@ -24,20 +24,30 @@ def cached(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
 
     A damaged entry is computed again, and a cache that can't be written only costs time.
     """
-    folder = cache_folder() / "features"
-    digest = hashlib.sha256(repr(key).encode()).hexdigest()
-    path = folder / digest[:2] / f"{digest[2:34]}.npz"
+    with contextlib.suppress(KeyError):
+        return recalled(key)
+    arrays, path = compute(), _path(key)
+    with contextlib.suppress(TagSegError, OSError):
+        with replacing(path) as draft:
+            np.savez(draft, allow_pickle=False, **arrays)
+        _charge(path.parents[1], path.stat().st_size)
+    return arrays
+
+
+def recalled(key: tuple[object, ...]) -> Arrays:
+    """Raises `KeyError` if nothing sound is kept for it."""
+    path = _path(key)
     with contextlib.suppress(Exception), path.open("rb") as file:
         arrays = dict(np.load(file))
         with contextlib.suppress(OSError):
             os.utime(path)
         return arrays
-    arrays = compute()
-    with contextlib.suppress(TagSegError, OSError):
-        with replacing(path) as draft:
-            np.savez(draft, allow_pickle=False, **arrays)
-        _charge(folder, path.stat().st_size)
-    return arrays
+    raise KeyError(key)
+
+
+def _path(key: tuple[object, ...]) -> Path:
+    digest = hashlib.sha256(repr(key).encode()).hexdigest()
+    return cache_folder() / f"features/{digest[:2]}/{digest[2:34]}.npz"
 
 
 def _charge(folder: Path, size: int) -> None:

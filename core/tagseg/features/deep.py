@@ -38,6 +38,10 @@ class DeepEncoder:
 
     def tokens(self, rgb: Rgb) -> tuple[Floats, Floats]:
         """Early and final patch tokens, each (H / 14, W / 14, 384). The picture's sides must divide by 14."""
+        return self.all_tokens(rgb)[1:]
+
+    def all_tokens(self, rgb: Rgb) -> tuple[Floats, Floats, Floats]:
+        """The class token, which speaks for the whole picture, and then `tokens`."""
         rows, columns = rgb.shape[0] // PATCH, rgb.shape[1] // PATCH
         patches = rgb.reshape(rows, PATCH, columns, PATCH, 3).swapaxes(1, 2).astype(np.float32, order="C")
         inputs = {
@@ -45,10 +49,9 @@ class DeepEncoder:
             "row_mix": _mix(rows),
             "column_mix": _mix(columns),
         }
-        final, early = (
-            x[0, _GLOBAL_TOKENS:].reshape(rows, columns, -1) for x in self._session.run(None, inputs)
-        )
-        return early, final
+        outputs = self._session.run(None, inputs)
+        final, early = (x[0, _GLOBAL_TOKENS:].reshape(rows, columns, -1) for x in outputs)
+        return outputs[0][0, 0], early, final
 
 
 def open_deep(

@@ -24,7 +24,12 @@ _VIEW, _OVERLAP = 28, 4
 def grid_shape(shape: Iterable[int], zoom: Zoom) -> tuple[int, int]:
     height, width = shape
     fewest, widest = _ZOOMS[zoom]
-    count = min(max(fewest, round(height * width / widest**2)), _MOST_PATCHES)
+    return shape_of((height, width), min(max(fewest, round(height * width / widest**2)), _MOST_PATCHES))
+
+
+def shape_of(shape: Iterable[int], count: int) -> tuple[int, int]:
+    """Rows and columns of about `count` patches, as near square as can be."""
+    height, width = shape
     scale = math.sqrt(count / height / width)
     rows, columns = (min(max(1, round(side * scale)), count) for side in (height, width))
     return rows, columns

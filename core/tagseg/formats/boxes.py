@@ -34,7 +34,7 @@ class Boxes:
         boxes: list[Box] = []
         for line, text in self.by_image.get(image, ()):
             try:
-                box = _box(text, shape)
+                box = parse_box(text, shape)
             except ValueError as error:
                 raise TagSegError(f"{self.path}, line {line}: the box for {image} {error}") from None
             if box not in boxes:
@@ -65,7 +65,8 @@ def read_boxes(path: Path, images: Mapping[str, Path]) -> Boxes:
     return Boxes(path, by_image, table.unmatched)
 
 
-def _box(text: str, shape: tuple[int, ...]) -> "Box":
+def parse_box(text: str, shape: tuple[int, ...]) -> "Box":
+    """Its `ValueError` goes on from "the box"."""
     if not _BETWEEN.fullmatch(_RANGE.sub("", text)):
         raise ValueError(f"is not made of whole numbers as start:stop. {_LAYOUT}")
     ranges, size = (

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tagseg.errors import TagSegError
+from tagseg.files import replacing
 
 MAX_TEXT_BYTES = 100_000_000
 _DELIMITERS = ",;\t|"
@@ -68,6 +69,11 @@ def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
         for row in rows
     )
     return text.getvalue().encode(errors="replace")
+
+
+def write_table(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    with replacing(path) as file:
+        file.write(as_csv(rows))
 
 
 def unguarded(cell: str) -> str:

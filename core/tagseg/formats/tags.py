@@ -8,9 +8,8 @@ from pathlib import Path
 
 from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import TagSegError
-from tagseg.files import replacing
 from tagseg.formats.image_tables import NO_VALUE, read_image_table
-from tagseg.formats.tables import Row, as_csv, unguarded
+from tagseg.formats.tables import Row, unguarded, write_table
 
 _TAG_HEADING = re.compile(r"(tag|label|class|category|keyword)(s|es)?[ _-]?(name|\d*)", re.I)
 _YES, _NO = {"1", "1.0", "true", "yes", "y", "x"}, {"0", "0.0", "false", "no", "n"}
@@ -31,8 +30,7 @@ def subfolder_tags(image_names: Iterable[str]) -> Tags:
 
 
 def write_tags(path: Path, by_image: Mapping[str, Iterable[str]]) -> None:
-    with replacing(path) as file:
-        file.write(as_csv([("image", "tags"), *((name, ";".join(tags)) for name, tags in by_image.items())]))
+    write_table(path, [("image", "tags"), *((name, ";".join(tags)) for name, tags in by_image.items())])
 
 
 def read_tags(path: Path, image_names: Collection[str]) -> Tags:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from tagseg.classes import LabelClass
+from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.project.tiles import TiledLabels
 from tagseg.segmentation import Settings
 from tagseg.segmentation.examples import Ruling
@@ -47,6 +47,14 @@ class Annotation:
     @property
     def all_tags(self) -> frozenset[int]:
         return self.tags.union(*self.slice_tags.values()) if self.slice_tags else self.tags
+
+    @property
+    def classes(self) -> frozenset[int]:
+        """An accepted mask overrules the tags. Background counts only where it is all that there is."""
+        if self.accepted:
+            return self.accepted.classes - {BACKGROUND.id} or self.accepted.classes
+        tags = self.all_tags
+        return (self.strokes.classes | tags) - {BACKGROUND.id} or tags if self.strokes else tags
 
     def tags_at(self, index: int | None) -> frozenset[int]:
         """A slice with no tags of its own has the volume's."""

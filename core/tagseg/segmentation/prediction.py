@@ -160,13 +160,15 @@ def predict_masks(
 
 def uncertainty(bank: Bank, example: Example, *, weights: Path | None = None) -> float:
     """`predict(...).uncertainty`, without the cost of the mask."""
+    return _doubt(patch_scores(bank, example, weights=weights))
+
+
+def patch_scores(bank: Bank, example: Example, *, weights: Path | None = None) -> "PatchScores":
     from tagseg.segmentation.scores import score_patches
 
     example = _flat(example)
     grid = bank.settings.encoder(bank.zoom, weights, silent).grid(example.source)
-    return _doubt(
-        score_patches(bank, grid, example.present, example.labels.load() if example.labels else None)
-    )
+    return score_patches(bank, grid, example.present, example.labels.load() if example.labels else None)
 
 
 def _flat(example: Example) -> Example:

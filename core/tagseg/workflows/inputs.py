@@ -20,7 +20,7 @@ from tagseg.formats.class_lists import class_file_for, read_class_colors
 from tagseg.formats.label_images import mask_folder_in
 from tagseg.images import FORMATS, find_images, fingerprint, is_image_name, relative_name
 from tagseg.progress import Progress
-from tagseg.project import SUFFIX
+from tagseg.project import DEFAULT_NAME, SUFFIX
 from tagseg.segmentation.examples import Example, PixelLabels
 
 log = logging.getLogger(__name__)
@@ -31,6 +31,18 @@ def named_images(root: Path) -> dict[str, Path]:
     if images := {relative_name(path, root): path for path in find_images(root)}:
         return images
     raise TagSegError(f"{root}: holds no images. TagSeg reads {FORMATS} files.")
+
+
+def project_instead(folder: Path, *, tagged: bool) -> Path | None:
+    """A folder whose subfolders give no tags stands for its project, if it has one."""
+    project = folder / DEFAULT_NAME
+    if not project.is_file():
+        return None
+    if tagged:
+        log.info("The subfolders are the tags. To use your work in the window instead, name %s.", project)
+        return None
+    log.info("Using the project %s.", project)
+    return project
 
 
 def check_archive_output(output: Path, kind: str, *, overwrite: bool) -> None:

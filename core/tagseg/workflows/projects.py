@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from tagseg.arrays import UNLABELLED, Labels
-from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.images import find_images, fingerprint, is_volume, read_geometry, read_image, relative_name
 from tagseg.progress import Progress, silent
@@ -49,7 +48,7 @@ def example(root: Path, snapshot: Snapshot, name: str, index: int | None = None)
     if annotation.accepted and index is not None:
         tags = frozenset()
     elif annotation.accepted:
-        tags = annotation.accepted.classes - {BACKGROUND.id} or annotation.accepted.classes
+        tags = annotation.classes
     pixels = PixelLabels(f"{labels.digest} {index}", partial(_load_labels, path, labels, index))
     return Example(path, tags, pixels, slice=index, rulings=annotation.rulings)
 

@@ -1,6 +1,5 @@
 """From tagged images, or a project, to a filter bank."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
@@ -8,14 +7,12 @@ from typing import TypedDict, Unpack
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import FeatureKind
 from tagseg.progress import Progress, silent
-from tagseg.project import DEFAULT_NAME, SUFFIX, read_project
+from tagseg.project import SUFFIX, read_project
 from tagseg.segmentation import Bank, Settings, missing_supervision, train_bank
 from tagseg.segmentation.settings import Detail, Kernel, Method, Step
 from tagseg.solvers import Solver
-from tagseg.workflows.inputs import check_archive_output, read_examples
+from tagseg.workflows.inputs import check_archive_output, project_instead, read_examples
 from tagseg.workflows.projects import train_project
-
-log = logging.getLogger(__name__)
 
 
 class Choices(TypedDict, total=False):
@@ -64,7 +61,13 @@ def train(
             source, tags=tags, labels=labels, classes=classes, progress=progress, skip=skip
         )
         if not (tags or labels):
-            project = _project_instead(source, tagged=any(example.tags for example in examples))
+            tagged = any(example.tags for example in examples)
+            project = project_instead(source, tagged=tagged)
+            if not (project or tagged):
+                raise TagSegError(
+                    f"{source}: no image is tagged. Give --tags CSV, sort the images into a subfolder per "
+                    "class, or tag them with `tagseg open`."
+                )
 
     if project:
         settings = replace(read_project(project).snapshot.settings, **choices)
@@ -76,22 +79,3 @@ def train(
     if output:
         bank.save(output)
     return bank
-
-
-def _project_instead(folder: Path, *, tagged: bool) -> Path | None:
-    """A folder whose subfolders give no tags stands for its project."""
-    project = folder / DEFAULT_NAME
-    if not project.is_file():
-        if tagged:
-            return None
-        raise TagSegError(
-            f"{folder}: no image is tagged. Give --tags CSV, sort the images into a subfolder per class, "
-            "or tag them with `tagseg open`."
-        )
-    if tagged:
-        log.info(
-            "The subfolders are the tags. To train on your work in the window instead, name %s.", project
-        )
-        return None
-    log.info("Training on the project %s.", project)
-    return project

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from tagseg_app.actions import edit, file, help, model, restore, review, tools, view
+from tagseg_app.actions import edit, file, find, help, model, restore, review, tools, view
 from tagseg_app.actions.command import Command, Menus
 
 __all__ = ["MENUS", "Command", "commands"]
 
 MENUS: Menus = {
     place: groups
-    for menu in (file, edit, tools, review, view, model, restore, help)
+    for menu in (file, edit, tools, review, find, view, model, restore, help)
     for place, groups in menu.MENUS.items()
 }
 

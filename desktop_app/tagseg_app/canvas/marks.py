@@ -33,6 +33,9 @@ class Marks(QWidget):
         self.handles = False
         self.grid: tuple[Sequence[float], Sequence[float]] | None = None
         """The rows and the columns where patches meet."""
+        self.spots: Sequence[Sequence[float]] = ()
+        """Patches that mattered: row, column and radius as shares of `shape`, and strength."""
+        self.shape = (0.0, 0.0)
         self.legend = self.readout = ""
 
     def show_readout(self, text: str) -> None:
@@ -50,6 +53,8 @@ class Marks(QWidget):
             for rows, columns in self.boxes:
                 corners = self._to_screen(columns.start, rows.start), self._to_screen(columns.stop, rows.stop)
                 self._draw_box(painter, QRectF(*corners))
+            for spot in self.spots:
+                self._draw_spot(painter, *spot)
             self._draw_labels(painter)
             self._draw_note(painter, self.legend, _LINE - 8 if self.title else 6)
             self._draw_note(painter, self.readout, self.height() - _LINE)
@@ -97,6 +102,17 @@ class Marks(QWidget):
         painter.setPen(ink)
         for way in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
             painter.drawLine(QLineF(centre + way * _GAP, centre + way * (self.width() + self.height())))
+
+    def _draw_spot(
+        self, painter: QPainter, row: float, column: float, radius: float, strength: float
+    ) -> None:
+        x, y = column * self.shape[1], row * self.shape[0]
+        centre = self._to_screen(x, y)
+        reach = self._to_screen(x + radius * max(self.shape), y).x() - centre.x()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for ink, rim in ((QColor("#90000000"), 2), (QColor("#ffd84d"), 0)):
+            painter.setPen(QPen(ink, 0.5 + 3 * strength + rim))
+            painter.drawEllipse(centre, reach, reach)
 
     def _draw_box(self, painter: QPainter, area: QRectF) -> None:
         for pen in (QPen(QColor("#90000000"), 3), QPen(color("good"), 1)):

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from tagseg.classes import BACKGROUND
 from tagseg.project import Annotation, Snapshot
 
 Order = Literal["name", "state", "class", "uncertainty"]
@@ -12,6 +11,16 @@ Order = Literal["name", "state", "class", "uncertainty"]
 STATES = ("flagged", "untagged", "tagged", "corrected", "accepted")
 """In the order that they sort in: those that need the most attention first."""
 OPEN = "not accepted"
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """An order that a search has found."""
+
+    title: str
+    names: list[str]
+    notes: Mapping[str, str] | None = None
+    """A word for each thumbnail. With them, the other images are hidden; without, they come last."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +44,9 @@ class Filter:
         return [name for name in names if (self._admits(images[name]) if name in images else blank)]
 
     def _admits(self, annotation: Annotation) -> bool:
-        if self.class_id is not None and self.class_id not in classes_in(annotation):
+        if self.class_id is not None and self.class_id not in annotation.classes:
             return False
         return not annotation.accepted if self.state == OPEN else self.state in (None, annotation.state)
-
-
-def classes_in(annotation: Annotation) -> frozenset[int]:
-    """An accepted mask overrules the tags. Background counts only where it is all that there is."""
-    if annotation.accepted:
-        return annotation.accepted.classes - {BACKGROUND.id} or annotation.accepted.classes
-    tags = annotation.all_tags if annotation.slice_tags else annotation.tags
-    return (annotation.strokes.classes | tags) - {BACKGROUND.id} or tags if annotation.strokes else tags
 
 
 def ordered(
@@ -64,7 +65,7 @@ def ordered(
             )
         case "class":
             otherwise = float("inf")
-            keys = {name: min(ids) for name, each in images if (ids := classes_in(each))}
+            keys = {name: min(ids) for name, each in images if (ids := each.classes)}
         case "uncertainty":
             keys, otherwise = {name: -doubt for name, doubt in uncertainties.items()}, float("inf")
     return sorted(names, key=lambda name: keys.get(name, otherwise))

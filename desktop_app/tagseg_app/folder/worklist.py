@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tagseg.classes import BACKGROUND
 from tagseg_app.folder.document import Document
-from tagseg_app.folder.query import Filter, Order, ordered
+from tagseg_app.folder.query import Filter, Order, Ranking, ordered
 from tagseg_app.learning.learner import Learner
 
 
@@ -21,6 +21,8 @@ class Worklist(QObject):
         self._document, self._learner = document, learner
         self.filter = Filter()
         self.order: Order = "name"
+        self.ranking: Ranking | None = None
+        """It stands in for `order`."""
         self.passing: list[str] = []
         self.may_be_unsorted = False
         self._sorted: list[str] = []
@@ -38,8 +40,14 @@ class Worklist(QObject):
             if self.passing and document.current not in document.shown_rows:
                 document.go_to(self.passing[0])
 
+    def rank(self, ranking: Ranking) -> None:
+        self.ranking, self.may_be_unsorted = ranking, False
+        self._lead_with(ranking.names)
+        self.narrow(self.filter)
+
     def sort(self, order: Order) -> None:
         document, self.order, self.may_be_unsorted = self._document, order, False
+        self.ranking = None
         if document.scanned:
             self._sorted = ordered(document.names, order, document.snapshot, self._learner.uncertainties)
             self._show(document.lingering)
@@ -61,25 +69,33 @@ class Worklist(QObject):
 
     def _relist(self) -> None:
         document = self._document
-        if self.order == "name" or not self._sorted:
+        if (self.order == "name" and not self.ranking) or not self._sorted:
             self._sorted = document.names
         else:
-            known = set(self._sorted)
-            new = [name for name in document.names if name not in known]
-            self._sorted = [name for name in self._sorted if name in document.rows] + new
-        self.may_be_unsorted = self.order != "name"
+            self._lead_with(self._sorted)
+        self.may_be_unsorted = self._is_keyed
         self._show(document.lingering)
+
+    @property
+    def _is_keyed(self) -> bool:
+        """Whether the order follows the user's labels, or what is learnt from them."""
+        return self.order != "name" and not self.ranking
+
+    def _lead_with(self, names: list[str]) -> None:
+        document, known = self._document, set(names)
+        rest = [name for name in document.names if name not in known]
+        self._sorted = [name for name in names if name in document.rows] + rest
 
     def _on_edit(self) -> None:
         document = self._document
         if self.filter.class_id not in (None, BACKGROUND.id, *document.snapshot.classes):
             self.filter = replace(self.filter, class_id=None)
-        self.may_be_unsorted |= self.order != "name"
+        self.may_be_unsorted |= self._is_keyed
         if document.scanned:
             self._show([*document.selection, document.current or ""])
 
     def _on_ranked(self) -> None:
-        if self.order == "uncertainty" and not self.may_be_unsorted:
+        if self.order == "uncertainty" and self._is_keyed and not self.may_be_unsorted:
             self.may_be_unsorted = True
             self.changed.emit()
 
@@ -91,7 +107,9 @@ class Worklist(QObject):
 
     def _show(self, kept: Iterable[str]) -> None:
         document = self._document
-        self.passing = shown = self.filter.passing(self._sorted, document.snapshot)
+        notes = self.ranking and self.ranking.notes
+        listed = [name for name in self._sorted if name in notes] if notes else self._sorted
+        self.passing = shown = self.filter.passing(listed, document.snapshot)
         lingering: set[str] = set()
         if len(shown) < len(self._sorted):
             passing = set(shown)

@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from tagseg.project import edits
+from tagseg_app.finding.finder import Finder
+from tagseg_app.finding.suggestion_bar import SuggestionBar
+from tagseg_app.finding.suggestions import Suggestions
 from tagseg_app.folder.bulk_accept import BulkAccept
 from tagseg_app.folder.previews import Previews
 from tagseg_app.folder.worklist import Worklist
@@ -25,7 +28,10 @@ class Browser(QWidget):
         self._document = document = work.document
         self._review, self._learner = work.review, work.learner
         self.worklist = Worklist(document, work.learner)
-        self.grid = Grid(document)
+        self.suggestions = Suggestions(document, work.learner, work.descriptions)
+        self.finder = Finder(document, self.worklist, work.descriptions)
+        self.suggestion_bar = SuggestionBar(self.suggestions, self.worklist)
+        self.grid = Grid(document, self.worklist, self.suggestions)
         self.previews = Previews(document, work.learner, self.grid.masks)
         self.bulk = BulkAccept(document, work.learner, work.tumors)
         self.bar = FilterBar(document, self.worklist, self.previews)
@@ -42,6 +48,9 @@ class Browser(QWidget):
         self._poll.timeout.connect(self._show_foot)
         self.button.clicked.connect(self._accept_or_cancel)
         self.bulk.reported.connect(self.tell)
+        self.finder.reported.connect(self.tell)
+        self.finder.ranked.connect(self.grid.scrollToTop)
+        self.suggestion_bar.threshold.editingFinished.connect(self.grid.setFocus)
         self.bar.search.left.connect(self.grid.setFocus)
         self.bar.filtered.connect(self.grid.reveal_current)
         self.bar.sorted.connect(self.grid.scrollToTop)
@@ -81,6 +90,15 @@ class Browser(QWidget):
         flagged = all(document.snapshot.annotation(name).flagged for name in names)
         document.edit(lambda now: edits.flag(now, names, not flagged))
 
+    def accept_suggested(self) -> None:
+        document = self._document
+        if names := [name for name in document.selection if self.suggestions.of(name)]:
+            self.suggestions.accept(names)
+            if len(document.selection) == 1:
+                document.step(1)
+        else:
+            self.tell("No tag is suggested here. Suggestions begin once images have two different tags.")
+
     def accept_selected(self) -> None:
         self.note.hide()
         self.bulk.start(patches=self._review.view == "patches")
@@ -119,6 +137,6 @@ class Browser(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for part in (self.bar, self.grid, self.note, self._foot):
+        for part in (self.bar, self.grid, self.note, self.suggestion_bar, self._foot):
             column.addWidget(part, stretch=part is self.grid)
         self.note.hide()

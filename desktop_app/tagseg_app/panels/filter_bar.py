@@ -83,6 +83,8 @@ class FilterBar(QWidget):
         self._describe()
 
     def clear(self) -> None:
+        if self._worklist.ranking:
+            self._worklist.sort(self._worklist.order)
         self._narrow(Filter())
         self.search.clear()
 
@@ -109,27 +111,31 @@ class FilterBar(QWidget):
         _offer(menu, titles, now.class_id, lambda chosen: self._narrow(replace(now, class_id=chosen)))
 
     def _list_orders(self, menu: QMenu) -> None:
-        _offer(menu, dict(zip(get_args(Order), _ORDERS, strict=True)), self._worklist.order, self._sort)
+        now = None if self._worklist.ranking else self._worklist.order
+        _offer(menu, dict(zip(get_args(Order), _ORDERS, strict=True)), now, self._sort)
 
     def _describe(self) -> None:
         document, worklist = self._document, self._worklist
-        wanted, total = worklist.filter, len(document.names)
+        wanted, total, ranking = worklist.filter, len(document.names), worklist.ranking
+        is_narrowed = wanted or (ranking and ranking.notes)
         parts = [
-            f"{len(worklist.passing):,} of {total:,}" if wanted else f"{total:,} image{'s' * (total != 1)}",
+            f"{len(worklist.passing):,} of {total:,}"
+            if is_narrowed
+            else f"{total:,} image{'s' * (total != 1)}",
             wanted.state,
             *(each.name for each in document.classes if each.id == wanted.class_id),
-            f"by {worklist.order}" if worklist.order != "name" else "",
+            ranking.title if ranking else f"by {worklist.order}" * (worklist.order != "name"),
         ]
         self.count.setText(" · ".join(filter(None, parts)) if document.scanned else "Listing…")
         self.count.setToolTip(plain_tooltip(self.count.text()))
-        self.show_all.setVisible(bool(wanted))
+        self.show_all.setVisible(bool(wanted or ranking))
         self.sort_again.setVisible(worklist.may_be_unsorted)
         self._tick()
 
     def _tick(self) -> None:
         self.states.setChecked(self._worklist.filter.state is not None)
         self.classes.setChecked(self._worklist.filter.class_id is not None)
-        self.orders.setChecked(self._worklist.order != "name")
+        self.orders.setChecked(self._worklist.order != "name" or bool(self._worklist.ranking))
         self.masks.setChecked(self._previews.enabled)
 
 
@@ -149,7 +155,7 @@ def _menu_button(icon_name: str, purpose: str, fill: Callable[[QMenu], None]) ->
     return button
 
 
-def _offer(menu: QMenu, titles: Mapping[T, str], chosen: T, choose: Callable[[T], None]) -> None:
+def _offer(menu: QMenu, titles: Mapping[T, str], chosen: T | None, choose: Callable[[T], None]) -> None:
     menu.clear()
     group = menu.findChild(QActionGroup) or QActionGroup(menu)
     for value, title in titles.items():

@@ -22,7 +22,9 @@ from PySide6.QtWidgets import QListView
 from tagseg.errors import TagSegError
 from tagseg.images import read_thumbnail
 from tagseg_app.current.cache import ByteCache
+from tagseg_app.finding.suggestions import Suggestions
 from tagseg_app.folder.document import Document
+from tagseg_app.folder.worklist import Worklist
 from tagseg_app.jobs import Lane, Task
 from tagseg_app.panels.thumbnail import ThumbnailDelegate
 from tagseg_app.theme import color
@@ -39,7 +41,7 @@ class Grid(QListView):
     looked = Signal()
     """`document.visible` is up to date."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, worklist: Worklist, suggestions: Suggestions) -> None:
         super().__init__()
         self._document = document
         self.thumbnails = ByteCache[QImage](_THUMBNAIL_BUDGET)
@@ -48,7 +50,7 @@ class Grid(QListView):
         self._model = QStringListModel(self)
         self._names: list[str] = []
         self._is_rearranging = False
-        self._delegate = ThumbnailDelegate(document, self.thumbnails, self.masks)
+        self._delegate = ThumbnailDelegate(document, worklist, suggestions, self.thumbnails, self.masks)
         self.setModel(self._model)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setItemDelegate(self._delegate)
@@ -74,6 +76,8 @@ class Grid(QListView):
         document.moved.connect(self._follow)
         document.edited.connect(self._repaint)
         document.flagged.connect(self._repaint)
+        worklist.changed.connect(self._repaint)
+        suggestions.changed.connect(self._repaint)
 
     def show_masks(self, shown: bool) -> None:
         self._delegate.with_masks = shown

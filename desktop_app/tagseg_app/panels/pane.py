@@ -16,7 +16,7 @@ from tagseg_app.current.readout import describe
 from tagseg_app.current.review import Review
 from tagseg_app.current.subject import Plane, Voxel
 from tagseg_app.current.viewpoint import centre
-from tagseg_app.tools import BOX, TAG
+from tagseg_app.tools import BOX, REGION, TAG
 from tagseg_app.tools.gesture import Gesture, Point, Surface
 from tagseg_app.tools.toolbox import Toolbox
 
@@ -59,6 +59,10 @@ class Pane(Canvas):
     def step(self, by: int) -> None:
         if self.plane:
             self._viewpoint.step(self.plane, by)
+
+    def show_spots(self, spots: Floats) -> None:
+        self.marks.spots = spots.tolist()
+        self._show_marks()
 
     def _open(self) -> None:
         plane = self.plane
@@ -156,7 +160,7 @@ class Pane(Canvas):
             marks.title = f"{plane.view.name} {at[plane.normal] + 1}/{plane.shape[plane.normal]}"
             rows, columns = plane.rect(tuple(slice(index, index + 1) for index in at))
             marks.letters, marks.crosshair = plane.view.marks, (rows.start + 0.5, columns.start + 0.5)
-        marks.grid = self._patch_edges()
+        marks.grid, marks.shape = self._patch_edges(), (self.bounds.height(), self.bounds.width())
         marks.update()
 
     def _patch_edges(self) -> tuple[list[float], list[float]] | None:
@@ -200,7 +204,7 @@ class Pane(Canvas):
     def _begin_gesture(self, start: Point) -> Gesture | None:
         review, toolbox, plane, at = self._review, self._toolbox, self.plane, self._viewpoint.at
         subject = review.subject
-        if not (subject and plane and toolbox.tool.begin and review.is_editable):
+        if not (subject and plane and toolbox.tool.begin and (review.is_editable or toolbox.tool is REGION)):
             return None
         strokes = plane.cut(review.scratch_strokes(), at)
         self.strokes.display(strokes, self._stroke_colors)
@@ -222,6 +226,7 @@ class Pane(Canvas):
             self.previews,
             toolbox.locked,
             toolbox.run,
+            toolbox.search,
         )
         return toolbox.tool.begin(surface, start)
 

@@ -13,7 +13,9 @@ from tagseg_app.learning.tumor_learner import TumorLearner
 from tagseg_app.theme import described, plain_label
 
 _POLL_MS = 100
-_CANCELLABLE = (Lane.EXPORT, Lane.ACCEPT, Lane.TUMOR_MODEL, Lane.MODEL)
+_DROPPED = (Lane.ACCEPT, Lane.SEARCH, Lane.COMPARE)
+"""Their owners need not be told of a cancel."""
+_CANCELLABLE = (Lane.EXPORT, *_DROPPED, Lane.TUMOR_MODEL, Lane.MODEL, Lane.SUGGEST)
 _SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.BULK_ACCEPT, Lane.BANK, Lane.MEASURE, Lane.OUTLINE, Lane.FOLDER)
 
 
@@ -81,10 +83,12 @@ class Status(QFrame):
     def _cancel_or_resume(self) -> None:
         if self._jobs.task(Lane.EXPORT):
             self.export_cancelled.emit()
-        elif self._jobs.task(Lane.ACCEPT):
-            self._jobs.cancel(Lane.ACCEPT)
+        elif lane := next(filter(self._jobs.task, _DROPPED), None):
+            self._jobs.cancel(lane)
         elif self._jobs.task(Lane.TUMOR_MODEL):
             self._tumors.stop()
+        elif self._jobs.task(Lane.SUGGEST) and not self._jobs.task(Lane.MODEL):
+            self._jobs.cancel(Lane.SUGGEST)
         elif self._learner.paused:
             self._learner.resume()
         else:

@@ -7,7 +7,9 @@ from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from tagseg_app.current.cache import ByteCache
+from tagseg_app.finding.suggestions import Suggestions
 from tagseg_app.folder.document import Document
+from tagseg_app.folder.worklist import Worklist
 from tagseg_app.theme import class_color, color, icon, ink_on, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -41,9 +43,17 @@ def _glyph(shape: str, ink: str) -> QPixmap:
 
 
 class ThumbnailDelegate(QStyledItemDelegate):
-    def __init__(self, document: Document, thumbnails: ByteCache[QImage], masks: ByteCache[QImage]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        worklist: Worklist,
+        suggestions: Suggestions,
+        thumbnails: ByteCache[QImage],
+        masks: ByteCache[QImage],
+    ) -> None:
         super().__init__(document)
         self._document, self._thumbnails, self._masks = document, thumbnails, masks
+        self._worklist, self._suggestions = worklist, suggestions
         self.with_masks = False
         self.cell = QSize(128, 122)
 
@@ -57,7 +67,10 @@ class ThumbnailDelegate(QStyledItemDelegate):
             name = self._document.shown[index.row()]
             said = self._document.snapshot.annotation(name)
             tags = ", ".join(each.name for each in self._document.classes if each.id in said.all_tags)
-            lines = (name, said.state.capitalize(), tags)
+            offered = (
+                f"Suggested: {s.label.name}, {_percent(s.confidence)}" for s in self._suggestions.of(name)
+            )
+            lines = (name, said.state.capitalize(), tags, *offered)
             QToolTip.showText(event.globalPos(), plain_tooltip("\n".join(filter(None, lines))), view)
         return index.isValid()
 
@@ -87,6 +100,7 @@ class ThumbnailDelegate(QStyledItemDelegate):
         elided = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, caption.width())
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, elided)
         self._draw_tags(painter, photo.adjusted(3, 3, -3, -3), name)
+        self._draw_suggestions(painter, photo.adjusted(3, 3, -3, -3), name)
         self._draw_badges(painter, photo.adjusted(3, 3, -3, -3), name)
         painter.restore()
 
@@ -106,6 +120,20 @@ class ThumbnailDelegate(QStyledItemDelegate):
                 draw_chip(painter, chip, class_color(each), text)
             chip.moveLeft(chip.right() + 3)
 
+    def _draw_suggestions(self, painter: QPainter, area: QRect, name: str) -> None:
+        """Hollow and dashed, so that none passes for a tag. The best is on top."""
+        metrics, found = painter.fontMetrics(), self._suggestions.of(name)[: area.height() // (_CHIP + 2) - 1]
+        for place, (label, confidence) in enumerate(reversed(found)):
+            tail = f"? {_percent(confidence)}"
+            room = area.width() - metrics.horizontalAdvance(tail) - 8
+            text = metrics.elidedText(label.name, Qt.TextElideMode.ElideRight, room) + tail
+            chip = QRect(area.left(), area.bottom() - _CHIP + 1, metrics.horizontalAdvance(text) + 8, _CHIP)
+            chip.translate(0, -place * (_CHIP + 2))
+            draw_chip(painter, chip, color("panel"), text)
+            painter.setPen(QPen(class_color(label), 1.5, Qt.PenStyle.DashLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(chip, 4, 4)
+
     def _draw_badges(self, painter: QPainter, area: QRect, name: str) -> None:
         annotation = self._document.snapshot.annotation(name)
         states = [annotation.state, *(["accepted"] if annotation.flagged and annotation.accepted else [])]
@@ -114,6 +142,14 @@ class ThumbnailDelegate(QStyledItemDelegate):
             shape, fill = _BADGES[state]
             draw_chip(painter, corner, color(fill), "")
             painter.drawPixmap(corner.adjusted(2, 2, -2, -2), _glyph(shape, ink_on(color(fill)).name()))
-        if problem := self._document.problems.get(name):
-            width = painter.fontMetrics().horizontalAdvance(problem.badge) + 10
-            draw_chip(painter, QRect(area.left(), area.top(), width, _CHIP), color("warning"), problem.badge)
+        problem, ranking = self._document.problems.get(name), self._worklist.ranking
+        note = ranking.notes.get(name, "") if ranking and ranking.notes else ""
+        text, fill = (problem.badge, "warning") if problem else (note, "accent")
+        if text:
+            width = painter.fontMetrics().horizontalAdvance(text) + 10
+            draw_chip(painter, QRect(area.left(), area.top(), width, _CHIP), color(fill), text)
+
+
+def _percent(chance: float) -> str:
+    """Rounded down, so that it reaches any threshold that it seems to, and is never certain."""
+    return f"{min(int(100 * chance), 99)}%"

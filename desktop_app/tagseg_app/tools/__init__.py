@@ -8,6 +8,7 @@ from tagseg_app.tools.brush import brush, eraser, smart_brush
 from tagseg_app.tools.fill import fill, relabel
 from tagseg_app.tools.gesture import Gesture, Point, Surface
 from tagseg_app.tools.outline import Lasso, Polygon
+from tagseg_app.tools.region import Region
 from tagseg_app.tools.wand import wand
 
 
@@ -27,15 +28,24 @@ class Tool:
 
     @property
     def paints(self) -> bool:
-        return self not in (TAG, BOX)
+        return self not in (TAG, BOX, REGION)
 
 
 TAG = Tool("tag", "Tag", ("T", "Esc"), "tag-outline", None, "Number keys tag images, and dragging pans.")
 BOX = Tool("box", "Box", ("R",), "vector-square", box, "Drag a box round a tumor.")
+REGION = Tool(
+    "region",
+    "Find a region",
+    ("Shift+R",),
+    "image-search-outline",
+    Region,
+    "Drag round a thing, to order the thumbnails by their likeness to it.",
+)
 
 # fmt: off
 TOOLS = (
     TAG,
+    REGION,
     BOX,
     Tool("relabel", "Relabel", ("Q",), "cursor-default-click-outline", relabel,
          "Click a region of the mask to give it the chosen class."),

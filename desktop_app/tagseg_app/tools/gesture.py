@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtWidgets import QGraphicsItem
 
-from tagseg.arrays import Flags, Floats, Labels
+from tagseg.arrays import Flags, Floats, Labels, Rgb
 from tagseg.correction import Selection
 from tagseg.project.tiles import Box
 
@@ -48,6 +48,8 @@ class Surface:
     """`Toolbox.locked`: the classes that must not be painted over."""
     run: Callable[[Callable[[], Any], Callable[[Any], None]], None] = lambda work, then: then(work())
     """`Toolbox.run`: (work for a worker, what to do with its result on the GUI thread)."""
+    search: Callable[[Rgb], None] = lambda crop: None
+    """`Toolbox.search`."""
 
     def allowed(self, selection: Selection) -> Selection:
         return selection.sparing(self.locked, self.strokes, self.mask)

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from tagseg.arrays import Rgb
 from tagseg.project import edits
 from tagseg_app.folder.document import Document
 from tagseg_app.tools import TAG, Tool
@@ -16,6 +17,8 @@ MAX_SIZE = 1000
 
 class Toolbox(QObject):
     changed = Signal()
+    region_chosen = Signal(object)
+    """Its pixels."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -43,6 +46,11 @@ class Toolbox(QObject):
     def run(self, work: Callable[[], Any], then: Callable[[Any], None]) -> None:
         """`then` gets what `work` returns on a worker, unless the image has been left by then."""
         self._errands.add(work, then)
+
+    def search(self, crop: Rgb) -> None:
+        """What is found is there to be tagged."""
+        self.take(TAG)
+        self.region_chosen.emit(crop)
 
     def toggle_lock(self, class_id: int) -> None:
         self.locked ^= {class_id}

@@ -1,0 +1,136 @@
+"""From an image, or a part of one, to the images that are most like it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tagseg.errors import Skip, TagSegError, stop
+from tagseg.features.descriptors import Described, describe_pixels
+from tagseg.formats.boxes import parse_box
+from tagseg.formats.tables import write_table
+from tagseg.images import read_rgb
+from tagseg.progress import Progress, silent
+from tagseg.recognition.indexes import Index, best_first, is_instructive
+from tagseg.recognition.methods import SEARCHES, Method, chosen
+from tagseg.workflows.collections import Collection, check_table_output, read_collection, read_subjects
+from tagseg.workflows.suggesting import Describe, TooFewTags, describer, names_in
+
+_SCORES_AT_ONCE = 1 << 24
+
+
+class Match(NamedTuple):
+    image: str
+    score: float
+    """Higher is more alike."""
+
+
+def search(
+    queries: str | Path,
+    images: str | Path,
+    output: str | Path | None = None,
+    *,
+    tags: str | Path | None = None,
+    method: str = "default",
+    features: Sequence[str] = (),
+    top: int = 100,
+    region: str | None = None,
+    weights: str | Path | None = None,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    skip: Skip = stop,
+) -> dict[str, list[Match]]:
+    """For each query, by relative name, the `top` images, best first. Saved at `output` if one is given.
+
+    `images` is a folder or a project. `region`, as in "40:90 55:120", takes those rows and columns of each
+    query in place of the whole.
+    """
+    output, tags, weights = (Path(path) if path else None for path in (output, tags, weights))
+    way = chosen(SEARCHES, method)
+    descriptors, describe = way.reading(names_in(features)), describer(weights, progress, skip)
+    if top < 1:
+        raise TagSegError(f"A search must ask for at least one image, not {top}.")
+    if output:
+        check_table_output(output, tags, overwrite=overwrite)
+    subjects, collection = read_subjects(Path(queries)), read_collection(Path(images), tags, skip)
+    if region is None:
+        asked = describe(list(subjects), descriptors)
+    else:
+        asked = _describe_regions(list(subjects), region, descriptors, weights, skip)
+    paths, index = build_index(collection, way, descriptors, describe, progress)
+    found, size = {}, max(1, _SCORES_AT_ONCE // len(paths))
+    for first in range(0, len(asked), size):
+        progress("Searching", first, len(asked))
+        some = asked.take(np.arange(first, min(first + size, len(asked))))
+        for query, scores in zip(some.paths, index.scores(some, progress), strict=True):
+            best = best_first(scores, top)
+            found[subjects[query]] = [Match(collection.names[paths[k]], float(scores[k])) for k in best]
+    if output:
+        rows = (
+            (query, rank, match.image, round(match.score, 6))
+            for query, matches in found.items()
+            for rank, match in enumerate(matches, 1)
+        )
+        write_table(output, [("query", "rank", "image", "score"), *rows])
+    return found
+
+
+def build_index(
+    collection: Collection, method: Method, descriptors: Sequence[str], describe: Describe, progress: Progress
+) -> tuple[list[Path], Index]:
+    """The images that could be read, in the order of the index's scores."""
+    if method.tags == "needed" and not is_instructive(collection.matrix(list(collection.tags))[1]):
+        raise TooFewTags(
+            f'"{method.title}" learns from tags. Tag images with two classes, or choose another method.'
+        )
+    if not (described := describe(list(collection.names), descriptors)):
+        raise TagSegError("None of the images to search among can be read.")
+    tags = collection.matrix(described.paths)[1]
+    return described.paths, method.load()(described, tags, progress, **method.options)
+
+
+def duplicates(
+    images: str | Path,
+    output: str | Path | None = None,
+    *,
+    overwrite: bool = False,
+    progress: Progress = silent,
+    skip: Skip = stop,
+) -> list[list[str]]:
+    """The groups of near-duplicates in a folder, by relative name. Saved at `output` if one is given."""
+    if output:
+        check_table_output(Path(output), None, overwrite=overwrite)
+    names = read_subjects(Path(images))
+    found = duplicates_among(list(names), describer(None, progress, skip), progress)
+    groups = [[names[path] for path in group] for group in found]
+    if output:
+        rows = ((number, name) for number, group in enumerate(groups, 1) for name in group)
+        write_table(Path(output), [("group", "image"), *rows])
+    return groups
+
+
+def duplicates_among(paths: Sequence[Path], describe: Describe, progress: Progress) -> list[list[Path]]:
+    from tagseg.recognition.duplicates import DESCRIPTOR, duplicate_groups
+
+    if not (described := describe(paths, [DESCRIPTOR])):
+        return []
+    groups = duplicate_groups(described.vectors(), progress=progress)
+    return [[described.paths[row] for row in group] for group in groups]
+
+
+def _describe_regions(
+    paths: Sequence[Path], region: str, descriptors: Sequence[str], weights: Path | None, skip: Skip
+) -> Described:
+    crops = {}
+    for path in paths:
+        try:
+            rgb = read_rgb(path)
+            crops[path] = rgb[parse_box(region, rgb.shape[:2])].copy()
+        except ValueError as error:
+            skip(path, TagSegError(f"{path}: the region {error}"))
+        except TagSegError as error:
+            skip(path, error)
+    return Described.of(
+        {p: describe_pixels(rgb, descriptors, weights) for p, rgb in crops.items()}, descriptors
+    )

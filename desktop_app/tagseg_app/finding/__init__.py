@@ -1,0 +1,1 @@
+"""Suggested tags, and images like this one."""

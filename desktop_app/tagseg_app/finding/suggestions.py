@@ -1,0 +1,160 @@
+"""Keeps suggested tags in step with the user's own. They live here alone until they are accepted."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from tagseg.errors import TagSegError
+from tagseg.project import edits
+from tagseg.recognition.methods import SUGGESTERS
+from tagseg.recognition.suggestion import Recipe
+from tagseg.workflows.suggesting import Suggester, Suggestion, TooFewTags
+from tagseg_app import preferences
+from tagseg_app.finding.descriptions import Descriptions
+from tagseg_app.folder.document import Document
+from tagseg_app.jobs import Lane, Task
+from tagseg_app.learning.learner import Learner
+
+_PAUSE_MS = 700  # longer than the learner's, so that the masks come first
+_BATCH = 64
+
+
+class Suggestions(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, learner: Learner, descriptions: Descriptions) -> None:
+        super().__init__(document)
+        self._document, self._learner, self._descriptions = document, learner, descriptions
+        self.enabled = preferences.get("suggest", True)
+        self.method = "default"
+        self.threshold = preferences.get("suggest_threshold", 0.9)
+        self.problem = ""
+        self._found: dict[str, list[Suggestion]] = {}
+        self._suggester: Suggester | None = None
+        self._lesson: object = None
+        self._swept: set[str] = set()
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._advance)
+        for signal in (document.edited, document.listed, learner.trained):
+            signal.connect(self._wake)
+        document.replaced.connect(self._forget)
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._pause.isActive() or self._document.jobs.task(Lane.SUGGEST))
+
+    def of(self, name: str) -> list[Suggestion]:
+        """Best first, with the classes as they are named now. A tagged image has none."""
+        snapshot = self._document.snapshot
+        if name not in self._found or snapshot.annotation(name).classes:
+            return []
+        classes = {label.id: label for label in self._document.classes}
+        found = self._found[name]
+        return [each._replace(label=classes[each.label.id]) for each in found if each.label.id in classes]
+
+    def sure(self, names: Iterable[str]) -> list[str]:
+        """Those whose every suggestion reaches the threshold: a part of them would deny the rest."""
+        images, found = self._document.snapshot.images, self._found
+        return [
+            name
+            for name in names
+            if found.get(name)
+            and found[name][-1].confidence >= self.threshold
+            and not (name in images and images[name].classes)
+        ]
+
+    def accept(self, names: Iterable[str]) -> None:
+        """As one undo step."""
+        tags = {name: [each.label.name for each in self.of(name)] for name in names}
+        self._document.edit(lambda now: replace(edits.import_tags(now, tags), title="accept suggestions"))
+
+    def toggle(self) -> None:
+        self.enabled = not self.enabled
+        preferences.put("suggest", self.enabled)
+        self._start_over()
+
+    def use_method(self, method: str) -> None:
+        self.method, self.enabled = method, True
+        self._start_over()
+
+    def set_threshold(self, threshold: float) -> None:
+        self.threshold = threshold
+        preferences.put("suggest_threshold", threshold)
+        self.changed.emit()
+
+    def stop(self) -> None:
+        self._pause.stop()
+        self._document.jobs.cancel(Lane.SUGGEST)
+
+    def _start_over(self) -> None:
+        self.stop()
+        self._found, self._suggester, self._lesson, self.problem = {}, None, None, ""
+        self._advance()
+
+    def _wake(self) -> None:
+        if self.enabled:
+            self._pause.start()
+
+    def _forget(self, names: list[str]) -> None:
+        for name in names:
+            self._found.pop(name, None)
+        self._lesson = None
+        self._wake()
+
+    def _advance(self) -> None:
+        document, descriptions = self._document, self._descriptions
+        if self.enabled and self._learner.can_encode and document.sources.needs_bank:
+            recipe = Recipe(SUGGESTERS[self.method], descriptions.features, descriptions.weights)
+            tags = {name: ids for name, each in document.snapshot.images.items() if (ids := each.classes)}
+            if (recipe, tags) == self._lesson:
+                self._sweep()
+            elif any(name not in tags for name in document.names):
+                self._lesson, self._suggester, gather = (recipe, tags), None, descriptions.collection()
+
+                def learn(task: Task) -> Suggester:
+                    return Suggester(gather(), recipe, descriptions.for_task(task), task.progress)
+
+                document.jobs.start(
+                    Lane.SUGGEST, learn, self._on_learnt, self._fail, title="Learning the tags"
+                )
+        self.changed.emit()
+
+    def _on_learnt(self, suggester: Suggester) -> None:
+        """The old suggestions serve until new ones replace them."""
+        self._suggester, self._swept, self.problem = suggester, set(), ""
+        self._sweep()
+
+    def _sweep(self) -> None:
+        document, suggester, descriptions = self._document, self._suggester, self._descriptions
+        if not suggester or document.jobs.task(Lane.SUGGEST):
+            return
+        due = (
+            name
+            for name in chain(document.visible, document.names)
+            if name not in self._swept
+            and document.is_readable(name)
+            and not document.snapshot.annotation(name).classes
+        )
+        if names := {document.root / name: name for name in islice(due, _BATCH)}:
+            document.jobs.start(
+                Lane.SUGGEST,
+                lambda task: suggester.suggest(list(names), descriptions.for_task(task), task.progress),
+                partial(self._on_swept, names),
+                self._fail,
+                title="Suggesting tags",
+            )
+
+    def _on_swept(self, names: dict[Path, str], found: dict[Path, list[Suggestion]]) -> None:
+        self._swept.update(names.values())
+        self._found.update((names[path], suggestions) for path, suggestions in found.items())
+        self.changed.emit()
+        self._sweep()
+
+    def _fail(self, error: TagSegError) -> None:
+        self._found, self._suggester = {}, None
+        self.problem = "" if isinstance(error, TooFewTags) else f"No tags can be suggested. {error}"
+        self.changed.emit()

@@ -1,0 +1,128 @@
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+
+from tagseg_app.finding.comparison import ComparisonDialog
+from tagseg_app.finding.descriptions import Descriptions
+from tagseg_app.jobs import Lane
+
+
+@pytest.fixture
+def user(user, project_folder, monkeypatch):
+    monkeypatch.setattr(Descriptions, "features", ("colour", "lbp"))
+    Image.open(project_folder / "05.png").save(project_folder / "copy.jpg")
+    user.start(project_folder)
+    return user
+
+
+def suggested(user, name):
+    return {each.label.name for each in user.work.browser.suggestions.of(name)}
+
+
+def tags(user, name):
+    return {user.snapshot.classes[each].name for each in user.snapshot.annotation(name).tags}
+
+
+def test_a_suggestion_is_no_tag_until_it_is_accepted(user):
+    before = user.snapshot.images
+    user.menu("suggest")
+    user.settle()
+    assert [suggested(user, name) for name in ("00.png", "10.png", "11.png")] == [
+        set(),
+        {"stripes", "dots"},
+        {"stripes"},
+    ]
+    assert user.snapshot.images == before
+
+    user.select("10.png")
+    user.press("Y")
+    assert (tags(user, "10.png"), suggested(user, "10.png")) == ({"stripes", "dots"}, set())
+    assert user.work.document.current == "11.png"
+    user.press("Ctrl+Z")
+    assert user.snapshot.images == before
+
+
+def test_all_above_the_threshold_are_accepted_in_one_step(user):
+    bar, before = user.work.browser.suggestion_bar, user.snapshot.images
+    user.menu("suggest")
+    user.settle()
+    bar.threshold.setValue(99)
+    user.press("Shift+Y")
+    assert "10.png" not in user.snapshot.images
+    bar.threshold.setValue(50)
+    user.wait(lambda: bar.button.text() == "Accept 3 suggested")
+    user.click(bar.button)
+    assert [tags(user, name) for name in ("11.png", "copy.jpg")] == [{"stripes"}, {"dots"}]
+    user.press("Ctrl+Z")
+    assert user.snapshot.images == before
+
+
+def test_the_grid_is_ordered_by_likeness_until_that_is_cleared(user):
+    document = user.work.document
+    user.select("05.png")
+    user.press("Ctrl+L")
+    user.settle()
+    assert document.shown[0] == "05.png"
+    assert set(document.shown[:4]) == {"01.png", "05.png", "09.png", "copy.jpg"}
+    ranked = document.shown
+    user.press("1")
+    assert document.shown == ranked
+    user.click(user.work.browser.bar.show_all)
+    assert document.shown == document.names
+
+
+def test_a_dragged_region_is_searched_for_and_paints_nothing(user, tagged_folder):
+    down, across = (tagged_folder.truth["02.png"] == 2).nonzero()
+    user.select("02.png")
+    user.settle()
+    before = user.snapshot.images
+    user.press("Shift+R")
+    user.drag((down.min() + 8, across.min() + 8), (down.max() - 8, across.max() - 8))
+    user.settle()
+    assert all(
+        name[:2] in ("01", "02", "05", "06", "09", "10", "co") for name in user.work.document.shown[:5]
+    )
+    assert (user.snapshot.images, user.work.toolbox.tool.id) == (before, "tag")
+
+
+def test_local_distances_draw_the_patches_that_mattered(user, monkeypatch):
+    monkeypatch.setattr(Descriptions, "features", ("dct",))
+    user.menu("search.local")
+    user.press("Ctrl+L")
+    user.settle()
+    user.press("D")
+    user.settle()
+    marks = user.work.stage.canvas.marks
+    assert marks.spots
+    assert all(0 <= number <= 1 for spot in marks.spots for number in spot)
+    user.press("Ctrl+Shift+F")
+    assert not marks.spots
+
+
+def test_near_duplicates_alone_are_listed(user):
+    user.menu("duplicates")
+    user.settle()
+    shown = user.work.document.shown
+    assert shown[shown.index("05.png") + 1] == "copy.jpg"
+    assert "02.png" not in shown
+
+
+def test_methods_are_compared_and_one_is_taken(user):
+    user.menu("compare")
+    dialog = user.work.findChild(ComparisonDialog)
+    for name, item in dialog._items.items():
+        item.setCheckState(0, Qt.CheckState.Checked if name in ("pkl", "svm") else Qt.CheckState.Unchecked)
+    user.click(dialog.run)
+    assert dialog.run.text() == "Cancel"
+    user.click(dialog.run)
+    assert not user.window.jobs.task(Lane.COMPARE)
+    user.click(dialog.run)
+    user.settle()
+    assert dialog.methods.headerItem().text(1) == "Mean AP"
+    assert [
+        (m.rowCount(), m.columnCount()) for m in (dialog.confusion, dialog.weights, dialog.alignment)
+    ] == [(3, 3), (1, 2), (2, 2)]
+    user.click(dialog.use)
+    user.settle()
+    assert user.work.browser.suggestions.method == next(iter(dialog.found.trials))
+    assert suggested(user, "11.png") == {"stripes"}
