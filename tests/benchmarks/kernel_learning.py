@@ -20,12 +20,15 @@ METHODS = {
     "l2-MKL": KernelLearningClassifier("lp"),
     "Hybrid l1-MKL": KernelLearningClassifier("hybrid"),
     "PKL": KernelLearningClassifier("pkl"),
-    "MKSR, approach 1": KernelCodeClassifier(1),
-    "MKSR, approach 2": KernelCodeClassifier(2),
+    "PKL, C = 1 and gamma = 2": KernelLearningClassifier("pkl", C=1, gamma=2),  # as in the authors' library
+    "MKSR": KernelCodeClassifier(),
     "Linear SVM": SVC(kernel="linear"),
     "Nearest neighbour": KNeighborsClassifier(1),
 }
-PUBLISHED = {"l1-MKL (SimpleMKL)": ("89.0 ± 2.1", "83.8 ± 3.8"), "PKL": ("94.2 ± 1.4", "86.2 ± 4.5")}
+PUBLISHED = {
+    "l1-MKL (SimpleMKL)": ("89.0 ± 2.1", "83.8 ± 3.8"),
+    **{name: ("94.2 ± 1.4", "86.2 ± 4.5") for name in METHODS if "PKL" in name},
+}
 
 
 def table(name):

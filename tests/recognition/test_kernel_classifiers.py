@@ -150,3 +150,14 @@ def test_alignment_is_the_cosine_of_centred_kernels():
 def test_bad_settings_are_named(estimator, message):
     with pytest.raises(TagSegError, match=message):
         estimator.fit(*blobs())
+
+
+@pytest.mark.parametrize("combination", ["hybrid", "pkl"])
+def test_many_rare_tags_do_not_leave_the_kernels_narrow(combination, monkeypatch):
+    rng = np.random.default_rng(0)
+    y = np.arange(400) % 40
+    X = 0.8 * rng.normal(size=(40, 30))[y] + rng.normal(size=(400, 30))
+    method = KernelLearningClassifier(combination, channels=(10, 10, 10))
+    widened = method.fit(X[:200], y[:200]).score(X[200:], y[200:])
+    monkeypatch.setattr("tagseg.solvers.validated_weights._MAX_HALVINGS", 0)
+    assert widened > method.fit(X[:200], y[:200]).score(X[200:], y[200:])

@@ -1,6 +1,6 @@
 """Descriptors that lie side by side in one matrix, and the distances within each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import isqrt
@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from tagseg.arrays import Flags, Floats, Indices
+from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
 from tagseg.recognition.classifier import TagClassifier
 from tagseg.solvers import gaussians
+from tagseg.solvers.sampling import balanced_rows
+from tagseg.solvers.ticks import ticks
 
 MAX_SAMPLES = 3000
 _MAX_DISTANCES = 1 << 26
@@ -73,14 +75,6 @@ def kernel_alignment(
     return gaussians.alignment(distances_among(Channels.measure(rows, channels, 1).split(rows), progress))
 
 
-def balanced_rows(tags: Flags, count: int, rng: np.random.Generator) -> Indices:
-    """At most `count` rows in order, drawn from each tag, and from the untagged, in turn."""
-    order = rng.permutation(len(tags))
-    groups = np.column_stack([tags, ~tags.any(axis=1)])[order]
-    turns = np.where(groups, groups.cumsum(axis=0, dtype=np.int32), len(tags)).min(axis=1)
-    return np.sort(order[np.argsort(turns, kind="stable")[:count]])
-
-
 def _affordable(X: Floats, channels: Sequence[int] | None, wanted: int = MAX_SAMPLES) -> int:
     return min(wanted, isqrt(2 * _MAX_DISTANCES // (len(channels) if channels else X.shape[1])))
 
@@ -106,6 +100,17 @@ class ChannelClassifier(TagClassifier):
         self.channels_ = Channels.measure(rows, self.channels, self.gamma)
         return self.channels_.split(rows), tags
 
+    def _kernels(
+        self, X: ArrayLike, points: Sequence[Floats], combine: Callable[[Floats], Floats], progress: Progress
+    ) -> Iterator[tuple[Floats, Progress]]:
+        """For blocks of rows, the (rows, points) kernel that `combine` makes of distances, and a `tick`."""
+        rows = validate_data(self, X, dtype=_PRECISIONS, reset=False)
+        size = min(_ROWS_AT_ONCE, max(_MAX_DISTANCES // (4 * len(points) * len(points[0])), 1))
+        for first, tick in ticks(progress, "Comparing images", len(rows), size):
+            block = self.channels_.split(rows[first : first + size])
+            distances = np.stack([d.ravel() for d in map(gaussians.squared_distances, block, points)])
+            yield combine(distances).reshape(len(block[0]), -1), tick
+
     def _through_kernel(
         self,
         X: ArrayLike,
@@ -114,13 +119,5 @@ class ChannelClassifier(TagClassifier):
         finish: Callable[[Floats], Floats],
         progress: Progress,
     ) -> Floats:
-        """`finish` of the (samples, points) kernel that `combine` makes of distances, in blocks of rows."""
-        rows = validate_data(self, X, dtype=_PRECISIONS, reset=False)
-        size = min(_ROWS_AT_ONCE, _MAX_DISTANCES // (4 * len(points) * len(points[0])))
-        blocks = []
-        for first in range(0, len(rows), size):
-            progress("Comparing images", first, len(rows))
-            block = self.channels_.split(rows[first : first + size])
-            distances = np.stack([d.ravel() for d in map(gaussians.squared_distances, block, points)])
-            blocks.append(finish(combine(distances).reshape(len(block[0]), -1)))
-        return np.concatenate(blocks)
+        """A quick `finish` of each of those blocks, joined."""
+        return np.concatenate([finish(kernel) for kernel, _ in self._kernels(X, points, combine, progress)])

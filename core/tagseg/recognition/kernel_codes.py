@@ -1,6 +1,6 @@
 """A linear classifier on sparse codes that all of an image's descriptors share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Literal, Self
 
@@ -10,14 +10,17 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from tagseg.arrays import Flags, Floats, unit
+from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
-from tagseg.recognition.channels import MAX_SAMPLES, ChannelClassifier, balanced_rows, distances_among
+from tagseg.recognition.channels import MAX_SAMPLES, ChannelClassifier, distances_among
 from tagseg.solvers import gaussians
 from tagseg.solvers.kernel_dictionaries import descriptor_dictionaries, ensemble_dictionary
+from tagseg.solvers.sampling import balanced_rows
 from tagseg.solvers.svm import support_vector_machines
 from tagseg.solvers.validated_weights import validated_weights
+
+_ROUNDS = 3
 
 
 class KernelCodeClassifier(TransformerMixin, ChannelClassifier):  # type: ignore[misc]
@@ -35,10 +38,10 @@ class KernelCodeClassifier(TransformerMixin, ChannelClassifier):  # type: ignore
         *,
         channels: Sequence[int] | None = None,
         weights: Literal["validated", "uniform"] | Sequence[float] = "validated",
-        atoms: int = 1024,
-        penalty: float = 0.02,
-        C: float = 1.0,
-        gamma: float = 1.0,
+        atoms: int = MAX_SAMPLES,
+        penalty: float = 0.002,
+        C: float = 10.0,
+        gamma: float = 0.25,
         max_samples: int = MAX_SAMPLES,
         random_state: int | None = 0,
     ) -> None:
@@ -64,23 +67,24 @@ class KernelCodeClassifier(TransformerMixin, ChannelClassifier):  # type: ignore
         count = min(self.atoms, len(tags))
         if self.approach == 1:
             seeds = balanced_rows(tags, count, rng)
+            rounds = _ROUNDS if count < len(tags) else 0  # an atom that codes one sample is best left on it
             self.dictionary_, kernel = descriptor_dictionaries(
-                samples, self.weights_, seeds, penalty=self.penalty, progress=progress
+                samples, self.weights_, seeds, penalty=self.penalty, rounds=rounds, progress=progress
             )
         else:
             gram = gaussians.square(gaussians.weighted_sum(distances, self.weights_), 1)
             self.dictionary_, kernel = ensemble_dictionary(samples, gram, count, rng=rng, progress=progress)
-        codes = unit(self.dictionary_.codes(kernel, self.penalty, progress))
+        codes = self.dictionary_.codes(kernel, self.penalty, progress)
         machines = support_vector_machines(codes @ codes.T, tags, C=self.C, progress=progress)
         self.coef_, self.intercept_ = machines.coefficients @ codes, machines.biases
         return self
 
     def transform(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
         """The sparse codes: (samples, atoms)."""
-        return self._through_codes(X, lambda codes: codes, progress)
+        return np.concatenate(list(self._codes(X, progress)))
 
     def tag_scores(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
-        return self._through_codes(X, lambda codes: unit(codes) @ self.coef_.T + self.intercept_, progress)
+        return np.concatenate([codes @ self.coef_.T + self.intercept_ for codes in self._codes(X, progress)])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -100,12 +104,8 @@ class KernelCodeClassifier(TransformerMixin, ChannelClassifier):  # type: ignore
             raise TagSegError(f"Give {len(distances)} weights, one a channel: 0 or more, and not all 0.")
         return np.asarray(given / given.sum())
 
-    def _through_codes(self, X: ArrayLike, finish: Callable[[Floats], Floats], progress: Progress) -> Floats:
+    def _codes(self, X: ArrayLike, progress: Progress) -> Iterator[Floats]:
         check_is_fitted(self)
-        return self._through_kernel(
-            X,
-            self.dictionary_.points,
-            partial(gaussians.weighted_sum, weights=self.weights_),
-            lambda kernel: finish(self.dictionary_.codes(kernel, self.penalty)),
-            progress,
-        )
+        combine = partial(gaussians.weighted_sum, weights=self.weights_)
+        for kernel, tick in self._kernels(X, self.dictionary_.points, combine, progress):
+            yield self.dictionary_.codes(kernel, self.penalty, tick)

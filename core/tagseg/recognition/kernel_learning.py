@@ -21,6 +21,7 @@ from tagseg.solvers.kernel_weights import (
     product_kernel_learning,
     simple_mkl,
 )
+from tagseg.solvers.validated_weights import widened
 
 __all__ = ["COMBINATIONS", "KernelLearningClassifier", "kernel_alignment"]
 
@@ -36,6 +37,7 @@ _LEARNERS: dict[str, Callable[..., Weighted]] = {
 }
 COMBINATIONS = tuple(_LEARNERS)
 _PRODUCTS = ("product", "pkl")
+_NARROWING = ("hybrid", "pkl")
 _HYBRID_WIDTHS = np.logspace(-1, 1, 10)
 
 
@@ -47,12 +49,12 @@ class KernelLearningClassifier(ChannelClassifier):
     `max_samples` rows, a sample that is balanced between the tags is learned from.
 
     `weights_` has one weight a channel. `width_weights_` shares it out over `widths_`, the multiples of
-    `gamma` on offer, of which only `"hybrid"` has several.
+    `gamma` in use, of which only `"hybrid"` has several.
     """
 
     def __init__(
         self,
-        combination: Combination = "lp",
+        combination: Combination = "simple",
         *,
         channels: Sequence[int] | None = None,
         C: float = 10.0,
@@ -73,11 +75,15 @@ class KernelLearningClassifier(ChannelClassifier):
         if self.combination not in COMBINATIONS:
             raise TagSegError(f"There is no combination {self.combination!r}. Use one of {COMBINATIONS}.")
         self.samples_, tags = self._learn_channels(X, y, np.random.default_rng(self.random_state))
-        self.widths_ = _HYBRID_WIDTHS if self.combination == "hybrid" else gaussians.ONE_WIDTH
+        widths = _HYBRID_WIDTHS if self.combination == "hybrid" else gaussians.ONE_WIDTH
         distances = distances_among(self.samples_, progress)
-        problem = Problem(distances, tags, self.C, self.combination in _PRODUCTS, self.widths_)
+        problem = Problem(distances, tags, self.C, self.combination in _PRODUCTS, widths)
         options = {"p": self.p} if self.combination == "lp" else {}
         learned = _LEARNERS[self.combination](problem, progress=progress, **options)
+        if self.combination in _NARROWING and len(self.classes_) > 2:
+            problem = widened(problem, learned.weights, progress=progress)
+            learned = problem.solve(learned.weights, learned, progress)
+        self.widths_ = problem.widths
         self.width_weights_ = learned.weights.reshape(len(distances), -1)
         self.weights_ = self.width_weights_.sum(axis=1)
         self.machines_ = learned.machines
@@ -85,8 +91,6 @@ class KernelLearningClassifier(ChannelClassifier):
 
     def tag_scores(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
         check_is_fitted(self)
-        if self.combination in _PRODUCTS:
-            combine = partial(gaussians.weighted_product, weights=self.weights_)
-        else:
-            combine = partial(gaussians.weighted_sum, weights=self.width_weights_, widths=self.widths_)
+        rule = gaussians.weighted_product if self.combination in _PRODUCTS else gaussians.weighted_sum
+        combine = partial(rule, weights=self.width_weights_, widths=self.widths_)
         return self._through_kernel(X, self.samples_, combine, self.machines_.scores, progress)

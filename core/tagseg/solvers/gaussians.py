@@ -53,9 +53,10 @@ def weighted_sum(distances: Floats, weights: Floats, widths: Floats = ONE_WIDTH)
     return total
 
 
-def weighted_product(distances: Floats, weights: Floats) -> Floats:
-    """The product of the channels' kernels for each pair, each raised to its weight."""
-    return gaussian(weights.astype(distances.dtype) @ distances)
+def weighted_product(distances: Floats, weights: Floats, widths: Floats = ONE_WIDTH) -> Floats:
+    """The product of the same kernels, each raised to its weight."""
+    powers = weights.reshape(len(distances), len(widths)) @ widths
+    return gaussian(powers.astype(distances.dtype) @ distances)
 
 
 def pair_weights(coefficients: Floats) -> Floats:

@@ -20,8 +20,9 @@ from tagseg.progress import Progress, silent
 from tagseg.solvers.gaussians import gaussian, squared_distances
 from tagseg.solvers.klines import kernel_klines
 from tagseg.solvers.sparse_coding import sparse_codes
+from tagseg.solvers.ticks import ticks
 
-_ROWS_AT_ONCE = 32
+_ROWS_AT_ONCE = 16
 _STEPS = (1.0, 0.5, 0.25)
 """All atoms move at once, which can overshoot, so shorter moves are tried too."""
 
@@ -56,7 +57,7 @@ def ensemble_dictionary(
 ) -> tuple[KernelDictionary, Floats]:
     """Approach 2, given the samples' ensemble kernel. Also their kernel with the points, which is `gram`."""
     mixes = csr_array(kernel_klines(gram, count, rng=rng, progress=progress).atoms)
-    return KernelDictionary(samples, mixes, mixes.T @ gram @ mixes), gram
+    return KernelDictionary(samples, mixes, np.ascontiguousarray(mixes.T @ gram @ mixes, np.float32)), gram
 
 
 def descriptor_dictionaries(
@@ -65,7 +66,7 @@ def descriptor_dictionaries(
     seeds: Indices,
     *,
     penalty: float,
-    rounds: int = 2,
+    rounds: int,
     progress: Progress = silent,
 ) -> tuple[KernelDictionary, Floats]:
     """Approach 1, from atoms that start as the samples `seeds`. Also the (samples, atoms) kernel."""
@@ -79,12 +80,12 @@ def descriptor_dictionaries(
         kernel = np.asarray(sum(float(w) * part.kernel for w, part in zip(weights, parts, strict=True)))
         return KernelDictionary([part.atoms for part in parts], None, gram), kernel
 
-    for done in range(rounds):
+    for _, tick in ticks(progress, "Learning a dictionary", rounds):
         dictionary, kernel = joined()
-        codes = dictionary.codes(kernel, penalty, progress)
+        codes = dictionary.codes(kernel, penalty, tick)
         overlaps = codes.T @ codes
         for index in np.flatnonzero(weights):
-            progress("Learning a dictionary", done, rounds)
+            tick("Moving atoms", int(index), len(parts))
             parts[index] = parts[index].improved(codes, overlaps)
     return joined()
 

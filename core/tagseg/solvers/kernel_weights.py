@@ -10,7 +10,6 @@ kernels K_m, the slope of J along weight m is -q_m / 2, where q_m is v'K_m v sum
 - `product_kernel_learning`: Picard, Thome, Cord and Rakotomamonjy, ESANN 2012.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +19,9 @@ from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
 from tagseg.solvers import gaussians
 from tagseg.solvers.svm import Machines, support_vector_machines
+from tagseg.solvers.ticks import ticks
 
+_STAGE = "Weighing kernels"
 _NEGLIGIBLE = 1e-7
 _MAX_TRIALS = 20
 _MAX_SEARCHES = 6
@@ -54,13 +55,13 @@ class Problem:
     def kernels(self) -> int:
         return len(self.distances) * len(self.widths)
 
-    def solve(self, weights: Floats, start: Weighted | None = None, progress: Progress = silent) -> Weighted:
+    def gram(self, weights: Floats) -> Floats:
         if self.product:
-            gram = gaussians.square(gaussians.weighted_product(self.distances, weights), 1)
-        else:
-            pairs = gaussians.weighted_sum(self.distances, weights, self.widths)
-            gram = gaussians.square(pairs, weights.sum())
-        earlier = start.machines if start else None
+            return gaussians.square(gaussians.weighted_product(self.distances, weights, self.widths), 1)
+        return gaussians.square(gaussians.weighted_sum(self.distances, weights, self.widths), weights.sum())
+
+    def solve(self, weights: Floats, start: Weighted | None = None, progress: Progress = silent) -> Weighted:
+        gram, earlier = self.gram(weights), start.machines if start else None
         machines = support_vector_machines(gram, self.tags, C=self.C, start=earlier, progress=progress)
         return Weighted(weights, machines)
 
@@ -68,8 +69,9 @@ class Problem:
         coefficients = at.machines.coefficients
         if not self.product:
             return -gaussians.energies(self.distances, coefficients, self.widths) / 2
-        kernel = gaussians.weighted_product(self.distances, at.weights)
-        return np.asarray(self.distances @ (kernel * gaussians.pair_weights(coefficients)) / 2, float)
+        kernel = gaussians.weighted_product(self.distances, at.weights, self.widths)
+        slopes = self.distances @ (kernel * gaussians.pair_weights(coefficients)) / 2
+        return np.outer(slopes, self.widths).ravel()
 
 
 def equal_weights(problem: Problem, *, progress: Progress = silent) -> Weighted:
@@ -82,7 +84,7 @@ def simple_mkl(
 ) -> Weighted:
     """Weights that sum to 1, by reduced gradients, until the relative duality gap is within `tolerance`."""
     best = equal_weights(problem, progress=progress)
-    for tick in _rounds(max_rounds, progress):
+    for _, tick in ticks(progress, _STAGE, max_rounds):
         gradient = problem.gradient(best)
         if gradient @ best.weights - gradient.min() <= tolerance * best.objective:
             break
@@ -104,7 +106,7 @@ def lp_mkl(
     if not 1 <= p < np.inf:
         raise TagSegError(f"p must be a finite number, 1 or more, not {p}.")
     best = problem.solve(np.full(problem.kernels, problem.kernels ** (-1 / p)), progress=progress)
-    for tick in _rounds(max_rounds, progress):
+    for _, tick in ticks(progress, _STAGE, max_rounds):
         pulls = -problem.gradient(best)
         if (
             _norm(pulls, p / (p - 1) if p > 1 else np.inf) - pulls @ best.weights
@@ -123,13 +125,13 @@ def product_kernel_learning(
     best = equal_weights(problem, progress=progress)
     gradient = problem.gradient(best)
     inverse_hessian: Floats = np.full(problem.kernels, 0.1 / problem.tags.shape[1])
-    for tick in _rounds(max_rounds, progress):
+    for _, tick in ticks(progress, _STAGE, max_rounds):
         previous, step = best, inverse_hessian * gradient
         # One long step could reach K = I, where J is low and flat, and nothing is like anything else.
         growth = np.maximum(-step, 0).sum()
         if growth > best.weights.sum():
             step = step * best.weights.sum() / growth
-        for _ in range(_MAX_TRIALS):
+        for _trial in range(_MAX_TRIALS):
             weights = best.weights - step
             weights[weights < _NEGLIGIBLE] = 0
             if gradient @ (best.weights - weights) <= tolerance * best.objective:
@@ -145,17 +147,6 @@ def product_kernel_learning(
         change = np.where(gradient == before, np.inf, gradient - before)
         inverse_hessian = np.maximum((best.weights - previous.weights) / change, _NEGLIGIBLE)
     return best
-
-
-def _rounds(count: int, progress: Progress) -> Iterator[Progress]:
-    """For each round, a callback through which its SVMs report the round, and can be cancelled."""
-
-    def tick(*_: object) -> None:
-        progress("Weighing kernels", done, count)
-
-    for done in range(count):  # noqa: B007 (`tick` reads it)
-        tick()
-        yield tick
 
 
 def _norm(values: Floats, p: float) -> float:
@@ -201,7 +192,7 @@ def _search(problem: Problem, near: Weighted, far: Weighted, gradient: Floats, t
     """A lower point on the segment, along which J is convex: the foot of a parabola, drawn in as needed."""
     for _ in range(_MAX_SEARCHES):
         stretch = far.weights - near.weights
-        slope = gradient @ stretch
+        slope = float(gradient @ stretch)
         if slope >= 0:
             break
         share = max(-slope / (2 * (far.objective - near.objective - slope)), 0.05)
