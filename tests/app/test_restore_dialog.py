@@ -41,7 +41,7 @@ def test_a_preview_of_one_part_and_a_copy_of_the_whole(user, folder, tmp_path):
     source = (folder / "a.png").read_bytes()
     dialog = opened(user, folder, "restore.denoise")
     canvas = dialog.comparison.canvas
-    assert "In the outlined part: noise level" in dialog.note.text()
+    assert "Preview of a part: noise level" in dialog.note.text()
 
     corner = dialog.overview.to_screen(5, 20).toPoint()
     user.qtbot.mouseClick(dialog.overview, Qt.MouseButton.LeftButton, pos=corner)

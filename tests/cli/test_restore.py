@@ -2,7 +2,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, ImageCms
 from typer.testing import CliRunner
 
 import tagseg
@@ -46,6 +46,16 @@ def test_the_tree_depth_and_alpha_are_kept_and_bad_files_are_named(images, tmp_p
     assert rms(copy.pixels[..., :3] / 257, CLEAN[..., None]) < 8
     assert tagseg.read_image(out / "deep.tif.tif").pixels.dtype == np.float32
     assert "Wrote 0 pictures" in restore(images, "-o", out, "--atoms", "--resume").output
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif"])
+def test_the_colour_profile_is_kept(name, tmp_path):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.fromarray(CLEAN).convert("RGB").save(tmp_path / name, icc_profile=profile)
+    [written] = tagseg.restore(tmp_path / name, tmp_path / "out", noise=0).values()
+    with Image.open(written.path) as copy, Image.open(tmp_path / name) as source:
+        assert copy.info["icc_profile"] == profile
+        np.testing.assert_array_equal(copy, source)
 
 
 def test_earlier_output_is_replaced_or_kept_only_on_request(images):

@@ -41,9 +41,10 @@ def test_every_method_does_every_job(method):
     assert recovered.psnr > 26
 
 
-def test_the_noise_level_is_found_beside_a_blank_half():
-    pixels = np.hstack([noisy(rings(96, 96), 12), np.zeros((96, 96), np.uint8)])[..., None]
-    planes, _ = patches.sample(pixels, np.zeros((96, 192), bool), 5000)
+def test_the_noise_level_is_found_beside_blank_and_clipped_parts():
+    blank = np.zeros((96, 96), np.uint8)
+    pixels = np.hstack([noisy(rings(96, 96), 12), blank, noisy(blank, 12)])
+    planes, _ = patches.sample(pixels[..., None], np.zeros(pixels.shape, bool), 5000)
     assert noise_levels(planes) == pytest.approx([12], rel=0.15)
 
 

@@ -4,7 +4,11 @@ import re
 import struct
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
+from PIL import Image
 
 from tagseg.errors import TagSegError
 from tagseg.files import replacing
@@ -21,19 +25,23 @@ def restored_suffix(source: Path) -> str:
     return ".tif" if container_of(source) else ".png"
 
 
-def write_restored(path: Path, picture: Picture, stamp: str) -> None:
+def write_restored(path: Path, picture: Picture, stamp: str, source: Path) -> None:
+    """With the colour profile of the `source`."""
     pixels, text = picture.pixels, f"{_MARK} {stamp}"
+    channels = np.atleast_3d(pixels).shape[2] - picture.has_alpha
+    profile = _profile(source, b"RGB " if channels == 3 else b"GRAY")
     with replacing(path) as file:
         if path.suffix == ".png":
             import imagecodecs  # Pillow has no 16-bit colour
 
-            encoded, chunk = imagecodecs.png_encode(pixels), f"tEXtSoftware\0{text}".encode()
-            framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-            file.writelines((encoded[:_PNG_HEADER], framed, memoryview(encoded)[_PNG_HEADER:]))
+            encoded = memoryview(imagecodecs.png_encode(pixels))
+            file.write(encoded[:_PNG_HEADER])
+            file.write(_chunk(f"tEXtSoftware\0{text}".encode()))
+            file.write(_chunk(b"iCCPICC\0\0" + zlib.compress(profile)) if profile else b"")
+            file.write(encoded[_PNG_HEADER:])
             return
         import tifffile
 
-        channels = pixels.shape[2] - picture.has_alpha if pixels.ndim == 3 else 1
         tifffile.imwrite(
             file,
             pixels,
@@ -42,6 +50,7 @@ def write_restored(path: Path, picture: Picture, stamp: str) -> None:
             extrasamples=["unassalpha"] if picture.has_alpha else None,
             compression="zlib",
             description=text,
+            iccprofile=profile,
             metadata=None,
         )
 
@@ -65,3 +74,15 @@ def check_spared(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
 
 def _is_ours(path: Path) -> bool:
     return bool(stamp_of(path)) or is_mask(path)
+
+
+def _profile(source: Path, space: bytes) -> bytes | None:
+    """If it is for this colour `space`: CMYK, for one, has become RGB by now."""
+    with suppress(OSError, ValueError), Image.open(source) as image:
+        profile = image.info.get("icc_profile")
+        return profile if isinstance(profile, bytes) and profile[16:20] == space else None
+    return None
+
+
+def _chunk(content: bytes) -> bytes:
+    return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))

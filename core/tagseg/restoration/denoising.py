@@ -14,27 +14,39 @@ from tagseg.restoration.recipe import SIDE, SIZE
 _FREQUENCIES = np.add.outer(np.arange(SIDE), np.arange(SIDE)).ravel()
 _FINE_FROM = 9
 _QUIET = 0.25
+_ENOUGH = 100  # patches
 _MAD = 0.6745  # the median size of a standard normal number
 
 
 def noise_levels(planes: Floats, given: float | None = None) -> Floats:
-    """Each plane's standard deviation of noise, from its patches. A `given` level sets their joint size.
+    """Each plane's standard deviation of noise, from its patches, or from the level `given` for a channel.
 
     The finest waves of the patches that have the least in their coarse waves hold little but noise.
     """
     levels = np.zeros(len(planes), np.float32)
-    # Where most neighbours are equal, the picture is clipped, padded or drawn, which says nothing of noise.
-    planes = planes[:, (np.diff(planes) != 0).any(axis=0).mean(axis=1) > 0.5]
-    if planes.size:
-        waves = patches.less_mean(planes) @ np.kron(patches.cosines(SIDE), patches.cosines(SIDE)).T
-        for number, plane in enumerate(np.abs(waves)):
-            coarse = plane[:, _FREQUENCIES < _FINE_FROM].sum(axis=1)
-            quiet = plane[coarse <= np.quantile(coarse, _QUIET)]
+    if not planes.size:
+        return levels + np.float32(given or 0)
+    spreads = patches.less_mean(planes).std(axis=(1, 2))
+    varies = spreads > 1e-4 * spreads.max()  # or it is rounding, in the colour planes of a grey picture
+    if given is not None:
+        return np.asarray(varies * given * np.sqrt(len(planes) / max(varies.sum(), 1)), np.float32)
+    if (telling := _telling(planes)).any():
+        basis = np.kron(patches.cosines(SIDE), patches.cosines(SIDE))
+        for number in np.flatnonzero(varies):
+            waves = np.abs(patches.less_mean(planes[number, telling]) @ basis.T)
+            coarse = waves[:, _FREQUENCIES < _FINE_FROM].sum(axis=1)
+            quiet = waves[coarse <= np.quantile(coarse, _QUIET)]
             levels[number] = np.median(quiet[:, _FREQUENCIES >= _FINE_FROM]) / _MAD
-        levels[levels < 1e-3 * levels.max()] = 0  # rounding, in the colour planes of a grey picture
-    if given is None:
-        return levels
-    return np.asarray(given * levels / overall(levels) if levels.any() else levels + given, np.float32)
+    return levels
+
+
+def _telling(planes: Floats) -> Flags:
+    """The patches that show the noise: not padded or drawn, and not clipped, unless nearly all are."""
+    grainy = (np.diff(planes) != 0).any(axis=0).mean(axis=1) > 0.5
+    values = np.tensordot(patches.cosines(len(planes)).T, planes, 1)
+    low, high, slack = values.min(), values.max(), 1e-5 * np.ptp(values)
+    whole = grainy & ((values > low + slack) & (values < high - slack)).all(axis=(0, 2))
+    return np.asarray(whole if whole.sum() >= _ENOUGH else grainy)
 
 
 def overall(levels: Floats) -> float:

@@ -12,10 +12,10 @@ and Elad proposed in 2008.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from tagseg.arrays import Flags, Floats, Indices, unit
+from tagseg.arrays import Flags, Floats, unit
 from tagseg.errors import TagSegError
 from tagseg.jit import compiled
 from tagseg.progress import Progress, silent
@@ -106,7 +106,7 @@ def _pursue(
     known: Floats,
     goals: Floats,
     residuals: Floats,
-    picks: Indices,
+    picks: NDArray[np.int32],
     values: Floats,
 ) -> None:
     """Gram-Schmidt on the chosen atoms, then back-substitution for their coefficients."""

@@ -126,7 +126,12 @@ def _approximate(
 
 @compiled
 def _subtract_best(
-    seen: Floats, products: Floats, inverses: Floats, residuals: Floats, picks: Indices, values: Floats
+    seen: Floats,
+    products: Floats,
+    inverses: Floats,
+    residuals: Floats,
+    picks: NDArray[np.int32],
+    values: Floats,
 ) -> None:
     members = picks.shape[1]
     count = len(seen) // members
@@ -137,9 +142,9 @@ def _subtract_best(
         for k in range(len(seen)):
             gains[k] = products[row, k] ** 2 * inverses[own, k]
         for member in range(members):
-            most = 0
+            most = 0  # the gain in its upper half, the atom in its lower
             for k in range(member * count, (member + 1) * count):
-                most = max(most, np.int64(bits[np.uintp(k)]) << 32 | k)
+                most = max(most, int(bits[np.uintp(k)]) << 32 | k)
             best = most & 0xFFFFFFFF
             value = products[row, best] * inverses[own, best] / np.float32(members)
             picks[row, member], values[row, member] = best, value

@@ -100,7 +100,7 @@ def restore(
         if atoms:
             with replacing(sheets[name]) as file:
                 save_marked(file, Image.fromarray(atom_sheet(study.dictionary.atoms_)))
-        write_restored(targets[name], restored.picture, stamp)
+        write_restored(targets[name], restored.picture, stamp, source)
         return RestoredFile(targets[name], restored.summary, restored.noise, restored.psnr)
 
     with one_blas_thread():

@@ -82,7 +82,7 @@ class Bench:
         check_output(path, overwrite=True)
         restored = self._restore(request, np.s_[:, :], progress)[1]
         progress("Saving", 0, 0)
-        write_restored(path, restored.picture, stamp_for(request.recipe, inputs))
+        write_restored(path, restored.picture, stamp_for(request.recipe, inputs), self.path)
         return f"Saved {path}: {restored.summary}."
 
     def _picture(self) -> Picture:

@@ -55,7 +55,7 @@ class Controls(QWidget):
         self._only: dict[QWidget, Job] = {}
         usual = Recipe()
         self.job, self.method, self.projection = map(_choice, (_JOBS, _METHODS, _PROJECTIONS))
-        self.strength = _number(0, 300, 100 * usual.strength, " %", step=10)
+        self.strength = _number(0, 1000, 100 * usual.strength, " %", step=10)
         self.share = _number(4, 100, 100 * usual.share, " %", step=5)
         self.snr = _number(0, 100, usual.snr, " dB", step=5)
         self.mask_file = PathChoice("Transparent or NaN", start, folder=False)

@@ -115,7 +115,7 @@ class RestoreDialog(QDialog):
         self.comparison.display(preview.before, preview.after)
         self.atoms.display(preview.atoms)
         is_part = self._look and self._look.shape != preview.before.shape[:2]
-        self._rest(f"{'In the outlined part' if is_part else 'Preview'}: {preview.summary}.")
+        self._rest(f"{'Preview of a part' if is_part else 'Preview'}: {preview.summary}.")
 
     def _save(self) -> None:
         bench, request, root, names = (
