@@ -12,17 +12,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
-from tagseg.recognition.channels import balanced_rows
 from tagseg.recognition.classifier import TagClassifier, tag_matrix
 from tagseg.solvers.evolution import Breeding, evolve_embedding
 from tagseg.solvers.hamming import hamming_distances, pack
 from tagseg.solvers.pairs import Pairs, discriminant_axes, draw_pairs
+from tagseg.solvers.sampling import balanced_rows
 
 _PRECISIONS = [np.float32, np.float16]
 _CHUNK = 2048
 _SHARPNESS = 2.0  # of the kernel, per mean squared distance between samples
 _SHRINKAGE = 0.01
-_SPARE_AXES = 6  # beyond one a tag
+_ENOUGH = 2000  # samples
 _VOTE = 1e-3  # worth less than a bit
 
 
@@ -69,8 +69,12 @@ class CompactEmbedding(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         rows = balanced_rows(tags, self.max_samples, rng)
         samples, tags = samples[rows].astype(np.float32), tags[rows]
         pairs = draw_pairs(tags, min(self.pairs, 4 * len(rows) ** 2), rng=rng)
+        terminals = self._learn_terminals(samples, tags, pairs, rng, progress)
+        if self.terminals == "discriminant" and 2 * len(rows) <= _ENOUGH:
+            terminals, tags = _jittered(terminals, tags, rng)
+            pairs = draw_pairs(tags, min(self.pairs, 10 * _ENOUGH), rng=rng)
         self.embedding_ = evolve_embedding(
-            self._learn_terminals(samples, tags, pairs, rng, progress),
+            terminals,
             pairs,
             self.bits,
             rng=rng,
@@ -102,12 +106,14 @@ class CompactEmbedding(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if self.terminals == "discriminant":
             progress("Finding what tells the tags apart", 0, 2)
             self.landmarks_ = terminals[balanced_rows(tags, self.landmarks, rng)]
-            self.gamma_ = _SHARPNESS / (2 * float(terminals.var(axis=0).sum()) or 1)
+            # Few samples lie far apart, and a sharp kernel would see nothing between them.
+            sharpness = _SHARPNESS * min(2 * len(samples) / _ENOUGH, 1) ** 0.5
+            self.gamma_ = sharpness / (2 * float(terminals.var(axis=0).sum()) or 1)
             kernel = self._kernel(terminals)
             self.kernel_mean_ = kernel.mean(axis=0)
             kernel -= self.kernel_mean_
             progress("Finding what tells the tags apart", 1, 2)
-            count = int(tags.any(axis=0).sum()) + _SPARE_AXES
+            count = int(tags.any(axis=0).sum())
             self.axes_ = discriminant_axes(kernel, pairs, count, shrinkage=_SHRINKAGE)
             terminals = kernel @ self.axes_
         spread = terminals.std(axis=0)
@@ -124,6 +130,14 @@ class CompactEmbedding(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+
+def _jittered(terminals: Floats, tags: Flags, rng: np.random.Generator) -> tuple[Floats, Flags]:
+    """Noisy copies. Almost any tree fits a few samples; only one with a wide margin fits these."""
+    copies = np.tile(terminals, (_ENOUGH // len(tags), 1))
+    # Standardised classes lie further apart, the more of them there are.
+    noise = min(0.2 * np.sqrt(terminals.shape[1]), 0.7) * terminals.std(axis=0)
+    return copies + noise * rng.normal(size=copies.shape), np.resize(tags, (len(copies), tags.shape[1]))
 
 
 class HammingClassifier(TagClassifier):

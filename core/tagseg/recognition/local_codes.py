@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from tagseg.arrays import Flags, Floats, unit
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
-from tagseg.recognition.channels import balanced_rows
 from tagseg.recognition.classifier import tag_matrix
 from tagseg.solvers.local_coding import (
     Weighting,
@@ -21,12 +20,18 @@ from tagseg.solvers.local_coding import (
     learn_local_dictionary,
     local_codes,
 )
+from tagseg.solvers.sampling import balanced_rows
 from tagseg.solvers.simultaneous_pursuit import learn_supervised_dictionary
 
 _CHUNK = 8192  # sub-images
 _AXES = 256
 _NOISE = 0.3  # of the mean variance: fainter axes than this are not amplified further
 _SAMPLES_PER_ATOM = 4  # an atom for each would leave no two images an atom in common
+
+
+def _rows(images: Floats) -> Floats:
+    """Their sub-images, checked only now: a whole collection at once could not be cancelled."""
+    return np.asarray(check_array(images.reshape(-1, images.shape[2]), dtype=np.float32))
 
 
 class _PooledCoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -49,7 +54,7 @@ class _PooledCoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             def report(stage: str, done: int, total: int, start: int = start) -> None:
                 progress("Coding images", start + done // images.shape[1], len(images))
 
-            codes = self._code(self._whitened(chunk), report)
+            codes = self._code(self._whitened(_rows(chunk)), report)
             pooled[start : start + step] = np.abs(codes).reshape(*chunk.shape[:2], -1).max(axis=1)
         return pooled
 
@@ -59,7 +64,7 @@ class _PooledCoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def _images(self, X: ArrayLike, *, reset: bool) -> Floats:
-        images = check_array(X, dtype=[np.float32, np.float16], allow_nd=True, estimator=self)
+        images = check_array(X, dtype=[np.float32, np.float16], allow_nd=True, ensure_all_finite=False)
         if images.ndim > 3 or not images.size:
             raise TagSegError(f"Sparse coding needs (images, sub-images, width), not {images.shape}.")
         validate_data(self, X if images.ndim == 2 else images[:, 0], reset=reset, skip_check_array=True)
@@ -68,7 +73,7 @@ class _PooledCoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _learn_samples(self, images: Floats, tags: Flags, rng: np.random.Generator) -> tuple[Floats, Flags]:
         """A bounded number of sub-images, centred and whitened, each with its image's tags."""
         rows = balanced_rows(tags, max(self.max_samples // images.shape[1], 1), rng)
-        samples = images[rows].reshape(-1, images.shape[2]).astype(np.float32)
+        samples = _rows(images[rows])
         if not samples.any():
             raise TagSegError("Sparse coding needs descriptors that are not all zero.")
         varies = (samples != samples[0]).any()
@@ -79,8 +84,8 @@ class _PooledCoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.axes_ = axes.T / (variance + _NOISE * variance.mean()) ** (self.whitening / 2)
         return self._whitened(samples), np.repeat(tags[rows], images.shape[1], axis=0)
 
-    def _whitened(self, images: Floats) -> Floats:
-        return unit((images.reshape(-1, images.shape[-1]) - self.mean_) @ self.axes_)
+    def _whitened(self, samples: Floats) -> Floats:
+        return unit((samples - self.mean_) @ self.axes_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
