@@ -16,6 +16,7 @@ from tagseg.recognition.channels import balanced_rows
 from tagseg.recognition.classifier import TagClassifier
 from tagseg.recognition.patch_sets import (
     DIMENSIONS,
+    WHITENING,
     Matches,
     PatchSpace,
     Sets,
@@ -45,6 +46,7 @@ class LocalDistanceClassifier(TagClassifier):
         vote: str = "sum",
         neighbours: int = 3,
         dimensions: int = DIMENSIONS,
+        whitening: float = WHITENING,
         max_samples: int = 2000,
         random_state: int | None = 0,
     ) -> None:
@@ -52,6 +54,7 @@ class LocalDistanceClassifier(TagClassifier):
         self.vote = vote
         self.neighbours = neighbours
         self.dimensions = dimensions
+        self.whitening = whitening
         self.max_samples = max_samples
         self.random_state = random_state
 
@@ -69,15 +72,16 @@ class LocalDistanceClassifier(TagClassifier):
         self.rows_ = balanced_rows(tags, self.max_samples, rng)
         self.tags_ = tags[self.rows_]
         images = [X[row] for row in self.rows_]
-        self.space_ = PatchSpace.measure(images, self.dimensions)
+        self.space_ = PatchSpace.measure(images, self.dimensions, self.whitening)
         self.patches_ = self.space_.place(images, progress)
         others = [lifted(patches) for patches in self.patches_]
-        kinds = np.column_stack([self.tags_, ~self.tags_.any(axis=1)])
+        alike = _alike(self.tags_)
+        self.class_sizes_ = alike.sum(axis=1)
         streams = rng.spawn(len(images))
 
         def learn(row: int) -> tuple[Floats, Floats, Floats]:
             distances = np.delete(patch_distances(self.patches_, row, others), row, axis=0)
-            same = np.delete(kinds[:, kinds[row]].any(axis=1), row)
+            same = np.delete(alike[row], row)
             weights = _focal_weights(distances, same, self.C, streams[row])
             return weights, fit_logistic(distances @ weights, same), distances.mean(axis=0)
 
@@ -91,7 +95,7 @@ class LocalDistanceClassifier(TagClassifier):
         return self.space_.weighted_distances(self.patches_, self.weights_, X, progress).T
 
     def posteriors(self, X: Sequence[Sets], *, progress: Progress = silent) -> Floats:
-        """(queries, focal images): the chance that the two share a tag, in double precision."""
+        """(queries, focal images): the chance that the two are of one class, in double precision."""
         distances = self.distances(X, progress=progress)
         return np.asarray(expit(distances * self.logistics_[:, 0] + self.logistics_[:, 1]))
 
@@ -105,8 +109,8 @@ class LocalDistanceClassifier(TagClassifier):
         if self.vote == "neighbours":
             ranks = np.argsort(-posteriors, axis=1, kind="stable").argsort(axis=1)
             votes = (ranks < self.neighbours) + 1e-3 * votes / votes.sum(axis=1, keepdims=True)  # for ties
-        elif not self.multilabel_:
-            votes = votes / (self.tags_ @ self.tags_.sum(axis=0))
+        else:
+            votes = votes / self.class_sizes_
         shares = votes @ self.tags_ / votes.sum(axis=1, keepdims=True)
         return np.asarray(logit(np.clip(shares, 1e-12, 1 - 1e-12)))
 
@@ -115,6 +119,18 @@ class LocalDistanceClassifier(TagClassifier):
         check_is_fitted(self)
         own, other = [p[focal] for p in self.patches_], [p[0] for p in self.space_.place([query])]
         return match_patches(own, other, self.weights_[focal], self.usual_[focal])
+
+
+def _alike(tags: Flags) -> Flags:
+    """Row i flags image i's class: those that share over half of the pair's tags, or else the most.
+
+    One shared tag would not do, since an image would then vote for its other tags too.
+    """
+    kinds = np.column_stack([tags, ~tags.any(axis=1)]).astype(np.float32)
+    shared = kinds @ kinds.T
+    overlap = shared / (np.add.outer(shared.diagonal(), shared.diagonal()) - shared)
+    best = np.partition(overlap, -2, axis=1)[:, -2:-1]
+    return np.asarray((overlap > 0.5) | ((overlap == best) & (best > 0)))
 
 
 def _focal_weights(distances: Floats, same: Flags, C: float, rng: np.random.Generator) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from tagseg.arrays import Floats, Indices
+from tagseg.arrays import Floats, Indices, unit
 from tagseg.errors import TagSegError, stop
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
@@ -16,34 +16,46 @@ from tagseg.solvers.set_distances import lifted, nearest_distances
 Sets = Sequence[ArrayLike]
 """One image: a (patches, width) array for each type of patch."""
 
-DIMENSIONS = 31
+DIMENSIONS, WHITENING = 47, 0.75
 _SAMPLE = 128
 """Images from which the principal directions are found."""
 _IMAGES_AT_ONCE = 1024
+_LEAST_VARIANCE = 1e-4
+"""As a share of the greatest. Whitening must not blow rounding errors up."""
 
 
 @dataclass(frozen=True, eq=False)
 class PatchSpace:
-    """For each type of patch, the principal directions in which patches are compared."""
+    """For each type of patch, the principal directions in which patches are compared.
+
+    Each direction is divided by its spread to the power `whitening`. Unless that is 0, patches are then
+    put on a sphere, or the bland ones near its centre would be the nearest to everything.
+    """
 
     shapes: list[tuple[int, ...]]
     centres: list[Floats]
     directions: list[Floats]
+    radii: list[float] | None
 
     @classmethod
-    def measure(cls, images: Sequence[Sets], dimensions: int) -> "PatchSpace":
+    def measure(
+        cls, images: Sequence[Sets], dimensions: int = DIMENSIONS, whitening: float = WHITENING
+    ) -> "PatchSpace":
         if not len(images) or not len(images[0]):
             raise TagSegError("Local distances need at least one image, with at least one set of patches.")
-        if dimensions < 1:
-            raise TagSegError(f"dimensions must be 1 or more, not {dimensions}.")
+        if dimensions < 1 or not 0 <= whitening <= 1:
+            raise TagSegError("dimensions must be 1 or more, and whitening from 0 to 1.")
         shapes = [np.shape(patches) for patches in images[0]]
         sample = [_checked(image, shapes) for image in _some(images)]
-        centres, directions = [], []
+        centres, directions, radii = [], [], []
         for patches in map(np.concatenate, zip(*sample, strict=True)):
             centres.append(patches.mean(axis=0))
             patches -= centres[-1]
-            directions.append(np.linalg.eigh(patches.T @ patches)[1][:, -dimensions:])
-        return cls(shapes, centres, directions)
+            variances, axes = np.linalg.eigh(patches.T @ patches / len(patches))
+            variances = np.maximum(variances[-dimensions:], _LEAST_VARIANCE * variances[-1] + 1e-12)
+            directions.append(axes[:, -dimensions:] / variances ** (whitening / 2))
+            radii.append(float(np.sqrt(variances.sum())))
+        return cls(shapes, centres, directions, radii if whitening else None)
 
     def place(self, images: Sequence[Sets], progress: Progress = silent) -> list[Floats]:
         """For each type, (images, patches, dimensions)."""
@@ -54,7 +66,8 @@ class PatchSpace:
         for row, image in enumerate(images):
             progress("Preparing patches", row, len(images))
             for kind, patches in enumerate(_checked(image, self.shapes)):
-                placed[kind][row] = (patches - self.centres[kind]) @ self.directions[kind]
+                points = (patches - self.centres[kind]) @ self.directions[kind]
+                placed[kind][row] = self.radii[kind] * unit(points) if self.radii else points
         return placed
 
     def weighted_distances(
@@ -90,10 +103,11 @@ def plain_distances(
     images: Sequence[Sets],
     *,
     dimensions: int = DIMENSIONS,
+    whitening: float = WHITENING,
     progress: Progress = silent,
 ) -> Floats:
     """(queries, images), with no tags: the mean distance from a query's patch to the image's nearest."""
-    space = PatchSpace.measure(images, dimensions)
+    space = PatchSpace.measure(images, dimensions, whitening)
     count = sum(shape[0] for shape in space.shapes)
     weights = np.full((len(queries), count), 1 / count, np.float32)
     return space.weighted_distances(space.place(queries, progress), weights, images, progress)
@@ -121,7 +135,7 @@ def match_patches(
 
 def plain_matches(focal: Sets, query: Sets, images: Sequence[Sets]) -> list[Matches]:
     """With no tags: all weigh the same, and what is usual is measured on some of the `images`."""
-    space = PatchSpace.measure(images, DIMENSIONS)
+    space = PatchSpace.measure(images)
     pair = space.place([focal, query])
     others = [lifted(patches) for patches in space.place(_some(images))]
     usual = patch_distances(pair, 0, others).mean(axis=0)

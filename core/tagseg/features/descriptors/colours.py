@@ -8,6 +8,8 @@ from tagseg.features.descriptors import blur
 from tagseg.features.descriptors.planes import hats, pyramid, resized
 
 _PATCH_BINS = (11, 11, 3)
+_PATCH_WEIGHT = 0.5
+"""Beside geometric blur: colour says less than shape about what a thing is."""
 
 
 def histogram(rgb: Rgb) -> Floats:
@@ -20,7 +22,7 @@ def colour_histogram(region: Rgb) -> Floats:
 
 
 def patches(rgb: Rgb) -> Floats:
-    """(patches, 364): the share of a small disc in each colour bin and, last, off the picture."""
+    """(patches, 364): half the share of a small disc in each colour bin and, last, off the picture."""
     count, radius = blur.PATCHES["colour-patches"]
     picture = resized(rgb, blur.SIDE)
     disc = np.argwhere(np.hypot(*np.ogrid[-radius : radius + 1, -radius : radius + 1]) <= radius) - radius
@@ -31,7 +33,8 @@ def patches(rgb: Rgb) -> Floats:
     bins = np.full(inside.shape, off_picture)
     steps = tuple((axis * n).astype(int) for axis, n in zip(cone, _PATCH_BINS, strict=True))
     bins[inside] = np.ravel_multi_index(steps, _PATCH_BINS, mode="clip")
-    return np.array([np.bincount(row, minlength=off_picture + 1) / len(disc) for row in bins], np.float32)
+    counts = np.array([np.bincount(row, minlength=off_picture + 1) for row in bins], np.float32)
+    return counts * (_PATCH_WEIGHT / len(disc))
 
 
 def _cone(rgb: Rgb) -> Floats:

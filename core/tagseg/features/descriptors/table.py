@@ -36,7 +36,7 @@ DESCRIPTORS = {
     "layout": Descriptor("layout.frequencies"),
     "small-blur": Descriptor("blur.small_patches", is_set=True),
     "large-blur": Descriptor("blur.large_patches", is_set=True),
-    "colour-patches": Descriptor("colours.patches", is_set=True),
+    "colour-patches": Descriptor("colours.patches", is_set=True, version=2),
     "sub-images": Descriptor("sub_images.mixed", is_set=True),
 }
 
