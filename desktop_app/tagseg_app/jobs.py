@@ -44,6 +44,7 @@ class Lane(Enum):
     SEARCH = auto()
     EXPLAIN = auto()
     COMPARE = auto()
+    RESTORE = auto()
 
 
 class Task:

@@ -48,7 +48,8 @@ def test_all_above_the_threshold_are_accepted_in_one_step(user):
     user.settle()
     bar.threshold.setValue(99)
     user.press("Shift+Y")
-    assert "10.png" not in user.snapshot.images
+    assert user.snapshot.images.keys() - before.keys() == {"copy.jpg"}
+    user.press("Ctrl+Z")
     bar.threshold.setValue(50)
     user.wait(lambda: bar.button.text() == "Accept 3 suggested")
     user.click(bar.button)

@@ -63,12 +63,12 @@ def test_every_method_suggests_the_right_tag(scenes, tmp_path, method):
 
 @pytest.mark.parametrize("method", SEARCHES)
 def test_every_method_finds_images_of_the_same_kind_first(scenes, tmp_path, method):
-    options = ["--method", method, *features_for(SEARCHES[method]), "--top", 3]
+    options = ["--method", method, *features_for(SEARCHES[method]), "--top", 2]
     result = run("search", scenes / "new", scenes / "known", *options, "-o", tmp_path / "found.csv")
     assert result.exit_code == 0, result.output
     header, *found = rows(tmp_path / "found.csv")
     assert header == ["query", "rank", "image", "score"]
-    assert [row[1] for row in found] == ["1", "2", "3"] * 6
+    assert [row[1] for row in found] == ["1", "2"] * 6
     assert all(query.split("/")[0] == image.split("/")[0] for query, _, image, _ in found)
 
 

@@ -48,7 +48,8 @@ class NearestClassifier(_Plain):
 
     def tag_scores(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
         check_is_fitted(self)
-        return self._through_kernel(X, self.samples_, lambda d: d.mean(axis=0), self._leads, progress)
+        blocks = self._kernels(X, self.samples_, lambda distances: distances.mean(axis=0), progress)
+        return np.concatenate([self._leads(distances) for distances, _ in blocks])
 
     def _leads(self, distances: Floats) -> Floats:
         farthest = distances.max() + 1

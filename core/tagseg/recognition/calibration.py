@@ -9,6 +9,7 @@ from scipy.special import expit, log_expit
 from tagseg.arrays import Flags, Floats
 
 _PRIOR_SPREAD = 2.0
+_RUNNERS_UP = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,10 @@ def calibrate(held_out: Floats, tags: Flags, *, exclusive: bool) -> Calibration:
 
     The slopes cannot be negative, so the order of an image's tags stays that of their scores.
     """
-    evidence, signs = _evidence(held_out).reshape(-1, 3).astype(float), np.where(tags.ravel(), 1, -1)
+    # The many tags that are never in the running would otherwise decide the slopes.
+    places = (-held_out).argsort(axis=1).argsort(axis=1)
+    running = places < tags.sum() // max(len(tags), 1) + _RUNNERS_UP
+    evidence, signs = _evidence(held_out)[running].astype(float), np.where(tags[running], 1, -1)
     guess = np.array([0, 1.5, 0] if exclusive else [1.5, 0, 0])
 
     def loss(weights: Floats) -> tuple[float, Floats]:

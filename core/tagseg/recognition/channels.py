@@ -12,11 +12,10 @@ from sklearn.utils.validation import validate_data
 
 from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, silent, ticks
 from tagseg.recognition.classifier import TagClassifier
 from tagseg.solvers import gaussians
 from tagseg.solvers.sampling import balanced_rows
-from tagseg.solvers.ticks import ticks
 
 MAX_SAMPLES = 3000
 _MAX_DISTANCES = 1 << 26

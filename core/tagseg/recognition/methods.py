@@ -21,6 +21,8 @@ class Method:
     """Those that it reads unless told otherwise."""
     options: Mapping[str, object] = field(default_factory=dict)
     tags: Literal["needed", "used", "ignored"] = "needed"
+    most_images: int | None = None
+    """That it can search among."""
 
     def load(self) -> Any:
         module, name = self.home.split(".")
@@ -60,7 +62,10 @@ SUGGESTERS = {
     "hybrid-mkl": _kernels("Hybrid MKL", "hybrid"),
     "pkl": _kernels("Product kernel learning", "pkl"),
     "mksr-1": Method(
-        "MKSR, a dictionary a descriptor", "kernel_codes.KernelCodeClassifier", _ALL, {"approach": 1}
+        "MKSR, a dictionary a descriptor",
+        "kernel_codes.KernelCodeClassifier",
+        _ALL,
+        {"approach": 1, "atoms": 750},
     ),
     "mksr-2": Method("MKSR, one dictionary", "kernel_codes.KernelCodeClassifier", _ALL, {"approach": 2}),
     "svm": Method("Linear SVM", "baselines.LinearClassifier", _DEEP),
@@ -72,7 +77,7 @@ _SUB_IMAGES = ("sub-images",)
 SEARCHES = {
     "default": Method("Cosine and tags", "indexes.TagIndex", _DEEP, tags="used"),
     "cosine": Method("Cosine", "indexes.CosineIndex", _DEEP, tags="ignored"),
-    "local": Method("Local distances", "local_index.LocalIndex", _PATCHES, tags="used"),
+    "local": Method("Local distances", "local_index.LocalIndex", _PATCHES, tags="used", most_images=3000),
     "sparse-atom": Method(
         "Local sparse codes, by atom",
         "code_indexes.LocalCodeIndex",

@@ -45,7 +45,8 @@ class KernelRidgeClassifier(ChannelClassifier):
 
     def tag_scores(self, X: ArrayLike, *, progress: Progress = silent) -> Floats:
         check_is_fitted(self)
-        return self._through_kernel(X, self.samples_, self._kernel, self.fit_.predict, progress)
+        blocks = self._kernels(X, self.samples_, self._kernel, progress)
+        return np.concatenate([self.fit_.predict(kernel) for kernel, _ in blocks])
 
     @staticmethod
     def _kernel(distances: Floats) -> Floats:

@@ -37,7 +37,7 @@ class Recipe:
             classifier.set_params(features="dct" if "dct" in self.features else "deep", weights=self.weights)
         elif "channels" in classifier.get_params():
             classifier.set_params(channels=images.widths)
-        classifier.fit(_inputs(images), tags, progress=progress)
+        classifier.fit(inputs_of(images), tags, progress=progress)
         return classifier
 
     def hold_out(
@@ -46,7 +46,7 @@ class Recipe:
         """A fit on all images but `rows`, and its scores for those."""
         others = np.setdiff1d(np.arange(len(tags)), rows)
         classifier = self.fit(images.take(others), tags[others], progress)
-        return classifier, classifier.tag_scores(_inputs(images.take(rows)), progress=progress)
+        return classifier, classifier.tag_scores(inputs_of(images.take(rows)), progress=progress)
 
 
 def is_exclusive(tags: Flags) -> bool:
@@ -88,11 +88,11 @@ class Rater:
 
     def __call__(self, images: Described, progress: Progress) -> tuple[Floats, Floats]:
         """Each tag's score, and the chance that it is right: both (images, tags)."""
-        scores = self._classifier.tag_scores(_inputs(images), progress=progress)
+        scores = self._classifier.tag_scores(inputs_of(images), progress=progress)
         return scores, self._calibration(scores)
 
 
-def _inputs(images: Described) -> Any:
+def inputs_of(images: Described) -> Any:
     if not images.arrays:
         return images.paths
     return images.patch_sets() if DESCRIPTORS[next(iter(images.arrays))].is_set else images.vectors()

@@ -7,7 +7,7 @@ import numpy as np
 from tagseg.arrays import Flags, Floats, Indices, unit
 from tagseg.jit import compiled
 from tagseg.segmentation.collection import Collection
-from tagseg.segmentation.tags import balanced_order
+from tagseg.segmentation.tags import tagged_in_turn
 
 _MOST_REFERENCES = 300
 _MATCH_WIDTH = 96
@@ -29,7 +29,7 @@ class Evidence:
 
 def weigh_evidence(collection: Collection) -> Evidence:
     """Every region is compared with a bounded number of tagged images, so that time stays linear."""
-    references = balanced_order(collection.tags)[:_MOST_REFERENCES]
+    references = tagged_in_turn(collection.tags)[:_MOST_REFERENCES]
     margin, effect = np.zeros((2, *collection.cover.shape), np.float32)
     if len(references) > 1:
         match, tags = _best_matches(collection, references), collection.tags[references]

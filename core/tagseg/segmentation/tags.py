@@ -6,6 +6,7 @@ import numpy as np
 
 from tagseg.arrays import Flags, Floats, Indices
 from tagseg.segmentation.collection import Collection
+from tagseg.solvers.sampling import balanced_order
 from tagseg.solvers.softmax import softmax
 
 NEVER = np.float32(-60)
@@ -54,8 +55,7 @@ def share_out(scores: Floats, collection: Collection, claims: Claims, least: Flo
     return shares
 
 
-def balanced_order(tags: Flags) -> Indices:
+def tagged_in_turn(tags: Flags) -> Indices:
     """The tagged images, ordered so that any first part holds each tag as evenly as it can."""
-    tagged = np.random.default_rng(0).permutation(np.flatnonzero(tags.any(axis=1)))
-    turn = np.where(tags[tagged], np.cumsum(tags[tagged], axis=0), len(tags)).min(axis=1)
-    return tagged[np.argsort(turn, kind="stable")]
+    tagged = np.flatnonzero(tags.any(axis=1))
+    return tagged[balanced_order(tags[tagged], np.random.default_rng(0))]

@@ -90,13 +90,13 @@ def train_bank(
 
 def _worth_reading(examples: Sequence[Example]) -> list[Example]:
     """The labelled examples and, where strokes have no tags to lean on, some unlabelled ones to spread to."""
-    from tagseg.segmentation.tags import balanced_order
+    from tagseg.segmentation.tags import tagged_in_turn
 
     painted = spread([example for example in examples if example.labels], MOST_EXAMPLES)
     tagged = [example for example in examples if example.tags and not example.labels]
     ids = sorted({class_id for example in tagged for class_id in example.tags})
     if tagged:
-        order = balanced_order(
+        order = tagged_in_turn(
             np.array([[class_id in example.tags for class_id in ids] for example in tagged])
         )
         tagged = [

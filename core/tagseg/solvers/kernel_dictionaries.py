@@ -16,11 +16,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagseg.arrays import Floats, Indices
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, silent, ticks
 from tagseg.solvers.gaussians import gaussian, squared_distances
 from tagseg.solvers.klines import kernel_klines
 from tagseg.solvers.sparse_coding import sparse_codes
-from tagseg.solvers.ticks import ticks
 
 _ROWS_AT_ONCE = 16
 _STEPS = (1.0, 0.5, 0.25)

@@ -16,10 +16,9 @@ import numpy as np
 
 from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, silent, ticks
 from tagseg.solvers import gaussians
 from tagseg.solvers.svm import Machines, support_vector_machines
-from tagseg.solvers.ticks import ticks
 
 _STAGE = "Weighing kernels"
 _NEGLIGIBLE = 1e-7

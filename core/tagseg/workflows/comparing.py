@@ -12,7 +12,7 @@ from tagseg.classes import LabelClass
 from tagseg.errors import Skip, stop
 from tagseg.features.descriptors import DESCRIPTORS, Described
 from tagseg.formats.tables import write_table
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, silent, ticks
 from tagseg.recognition.comparison import Trial, cross_validate
 from tagseg.recognition.methods import SUGGESTERS, chosen
 from tagseg.recognition.suggestion import Recipe, is_exclusive, testable
@@ -94,13 +94,11 @@ def compare_recipes(
     def only(descriptors: Sequence[str]) -> Described:
         return Described(images.paths, {name: images.arrays[name] for name in descriptors})
 
-    trials: dict[str, Trial] = {}
-    for done, (name, recipe) in enumerate(recipes.items()):
-
-        def step(*ignored: object, title: str = recipe.method.title, done: int = done) -> None:
-            progress(f"Trying: {title}", done, len(recipes))
-
-        trials[name] = cross_validate(recipe, only(recipe.descriptors), tags, step)
+    steps = ticks(progress, "Comparing methods", len(recipes))
+    trials = {
+        name: cross_validate(recipe, only(recipe.descriptors), tags, tick)
+        for (name, recipe), (_, tick) in zip(recipes.items(), steps, strict=True)
+    }
     vectors = only([name for name in names if not DESCRIPTORS[name].is_set])
     return Comparison(
         "accuracy" if is_exclusive(tags) else "mean AP",

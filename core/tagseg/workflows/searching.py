@@ -84,6 +84,11 @@ def build_index(
         raise TooFewTags(
             f'"{method.title}" learns from tags. Tag images with two classes, or choose another method.'
         )
+    if method.most_images and len(collection.names) > method.most_images:
+        raise TagSegError(
+            f'"{method.title}" compares every patch with every other, so it takes {method.most_images:,} '
+            f"images at most, not {len(collection.names):,}. Choose another method, or a subfolder."
+        )
     if not (described := describe(list(collection.names), descriptors)):
         raise TagSegError("None of the images to search among can be read.")
     tags = collection.matrix(described.paths)[1]

@@ -20,7 +20,7 @@ from tagseg.workflows.collections import Collection, check_table_output, read_co
 
 MOST_TAGGED = 3000
 """More are slow to learn from and teach little, so a balanced sample is taken."""
-_NEW_AT_ONCE = 2000
+_NEW_AT_ONCE = 1000
 _LIKELY = 0.5
 
 Describe = Callable[[Sequence[Path], Sequence[str]], Described]

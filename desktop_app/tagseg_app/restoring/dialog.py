@@ -22,13 +22,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_LANE = Lane.TOOL  # free, since no tool can be used behind the dialog
+
 _POLL_MS = 100
 _SIDE_WIDTH = 320
 
 
 def open_restoring(work: "Workspace", job: Job) -> None:
-    work.document.jobs.finish(_LANE)
     dialog = RestoreDialog(work, job)
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()
@@ -69,7 +68,7 @@ class RestoreDialog(QDialog):
     def reject(self) -> None:
         question = "The copy is not saved yet. Close without it?"
         if not self._is_saving or ask(self, question, Buttons.Discard) == Buttons.Discard:
-            self._jobs.cancel(_LANE)
+            self._jobs.cancel(Lane.RESTORE)
             super().reject()
 
     def _lay_out(self) -> None:
@@ -135,13 +134,13 @@ class RestoreDialog(QDialog):
             )
 
     def _start(self, work: Callable[[Task], T], done: Callable[[T], None], title: str) -> None:
-        self._jobs.start(_LANE, work, done, self._fail, title=title)
+        self._jobs.start(Lane.RESTORE, work, done, self._fail, title=title)
         self._poll.start()
         self._show_progress()
         self._refresh(busy=True)
 
     def _stop(self) -> None:
-        self._jobs.cancel(_LANE)
+        self._jobs.cancel(Lane.RESTORE)
         self._rest("Stopped.")
 
     def _fail(self, error: TagSegError) -> None:
@@ -164,7 +163,7 @@ class RestoreDialog(QDialog):
             control.setEnabled(not self._is_saving)
 
     def _show_progress(self) -> None:
-        if task := self._jobs.task(_LANE):
+        if task := self._jobs.task(Lane.RESTORE):
             stage, done, total = task.stage
             self.note.setText(f"{stage}…")
             self._bar.setRange(0, total)
