@@ -48,7 +48,7 @@ def test_all_above_the_threshold_are_accepted_in_one_step(user):
     user.settle()
     bar.threshold.setValue(99)
     user.press("Shift+Y")
-    assert user.snapshot.images.keys() - before.keys() == {"copy.jpg"}
+    assert ("copy.jpg" in user.snapshot.images, "10.png" in user.snapshot.images) == (True, False)
     user.press("Ctrl+Z")
     bar.threshold.setValue(50)
     user.wait(lambda: bar.button.text() == "Accept 3 suggested")

@@ -83,10 +83,23 @@ def trust(case, table=None, per_class=None):
     ]
 
 
+def strangers(case):
+    """The share of the other classes' images that is rated 90% or more, when a third of the classes are tagged."""
+    known = read_collection(DATA / case / "train", None, ignore)
+    ids = {label.id for label in known.classes[1::3]}
+    others = [path for path, tags in known.tags.items() if not tags & ids]
+    known = replace(known, tags={path: tags for path, tags in known.tags.items() if tags & ids})
+    found = Suggester(known, Recipe(SUGGESTERS["default"]), describe_all, silent).suggest(
+        others, describe_all, silent
+    )
+    return f"{100 * np.mean([tags[0].confidence >= 0.9 for tags in found.values()]):.1f}"
+
+
 def trust_rows():
     for case in ("objects", "themes"):
         for count in (1, 2, 5, None):
-            yield f"{case}, {count or 'all'} a class", *trust(case, per_class=count)
+            yield f"{case}, {f'{count} a class' if count else 'all'}", *trust(case, per_class=count)
+        yield f"{case}, classes that have no tag", "", "", strangers(case), "0"
     yield "themes, several keywords an image", *trust("themes", DATA / "themes" / "keywords.csv")
 
 

@@ -60,6 +60,15 @@ def test_a_confidence_is_the_share_of_such_suggestions_that_are_right(method):
         assert chances[best][part].mean() == pytest.approx(truth[best][part].mean(), abs=0.08)
 
 
+def test_an_image_of_a_kind_that_has_no_tag_is_not_suggested_with_confidence():
+    images, tags = clouds(90, np.random.default_rng(0), classes=3, spread=0.25)
+    rows = np.flatnonzero(~tags[:40, 2])
+    rate = Rater(Recipe(SUGGESTERS["default"]), images.take(rows), tags[rows, :2], silent)
+    sure = rate(images.take(np.arange(40, 90)), silent)[1].max(axis=1)
+    assert sure[tags[40:, 2]].max() < 0.1
+    assert np.median(sure[~tags[40:, 2]]) > 0.9
+
+
 def test_folds_spread_each_tag_and_never_hold_out_its_only_image():
     tags = np.eye(4, dtype=bool)[np.repeat([0, 1, 2, 3], [9, 3, 2, 1])]
     parts = folds(tags)

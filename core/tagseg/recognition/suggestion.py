@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tagseg.arrays import Flags, Floats, Indices
-from tagseg.features.descriptors import DESCRIPTORS, Described
+from tagseg.features.descriptors import Described
 from tagseg.progress import Progress
 from tagseg.recognition.methods import Method
 
@@ -73,6 +73,7 @@ class Rater:
 
     def __init__(self, recipe: Recipe, images: Described, tags: Flags, progress: Progress) -> None:
         from tagseg.recognition.calibration import calibrate
+        from tagseg.recognition.novelty import Familiarity
 
         self._classifier = classifier = recipe.fit(images, tags, progress)
         if hasattr(classifier, "held_out_scores_"):
@@ -85,14 +86,16 @@ class Rater:
                     rows = np.concatenate([rows, fold])
                     held_out = np.concatenate([held_out, recipe.hold_out(images, tags, fold, progress)[1]])
         self._calibration = calibrate(held_out, tags[rows], exclusive=is_exclusive(tags))
+        # Where some tag must win, a picture of something else would get it with confidence.
+        is_wary = is_exclusive(tags) and images.are_vectors
+        self._familiarity = Familiarity(images.vectors(), images.widths, tags) if is_wary else None
 
     def __call__(self, images: Described, progress: Progress) -> tuple[Floats, Floats]:
         """Each tag's score, and the chance that it is right: both (images, tags)."""
         scores = self._classifier.tag_scores(inputs_of(images), progress=progress)
-        return scores, self._calibration(scores)
+        trust = self._familiarity(images.vectors())[:, None] if self._familiarity else 1
+        return scores, trust * self._calibration(scores)
 
 
 def inputs_of(images: Described) -> Any:
-    if not images.arrays:
-        return images.paths
-    return images.patch_sets() if DESCRIPTORS[next(iter(images.arrays))].is_set else images.vectors()
+    return images.vectors() if images.are_vectors else images.patch_sets() or images.paths

@@ -42,6 +42,10 @@ class Described:
     def widths(self) -> tuple[int, ...]:
         return tuple(array.shape[-1] for array in self.arrays.values())
 
+    @property
+    def are_vectors(self) -> bool:
+        return bool(self.arrays) and not any(DESCRIPTORS[name].is_set for name in self.arrays)
+
     def vectors(self) -> Floats:
         """The descriptors side by side."""
         return np.hstack(list(self.arrays.values()))
