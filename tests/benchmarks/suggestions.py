@@ -84,7 +84,7 @@ def trust(case, table=None, per_class=None):
 
 
 def strangers(case):
-    """The share of the other classes' images that is rated 90% or more, when a third of the classes are tagged."""
+    """The share of the other classes' images that is rated 90% or more, with a third tagged."""
     known = read_collection(DATA / case / "train", None, ignore)
     ids = {label.id for label in known.classes[1::3]}
     others = [path for path, tags in known.tags.items() if not tags & ids]
