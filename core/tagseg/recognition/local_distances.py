@@ -12,7 +12,6 @@ from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError, stop
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
-from tagseg.recognition.channels import balanced_rows
 from tagseg.recognition.classifier import TagClassifier
 from tagseg.recognition.patch_sets import (
     DIMENSIONS,
@@ -23,6 +22,7 @@ from tagseg.recognition.patch_sets import (
     match_patches,
     patch_distances,
 )
+from tagseg.solvers.sampling import balanced_rows
 from tagseg.solvers.set_distances import lifted
 from tagseg.solvers.triplets import choose_triplets, learn_weights
 

@@ -16,7 +16,7 @@ from tagseg.solvers.set_distances import lifted, nearest_distances
 Sets = Sequence[ArrayLike]
 """One image: a (patches, width) array for each type of patch."""
 
-DIMENSIONS, WHITENING = 47, 0.75
+DIMENSIONS, WHITENING = 31, 0.5
 _SAMPLE = 128
 """Images from which the principal directions are found."""
 _IMAGES_AT_ONCE = 1024

@@ -28,7 +28,7 @@ def _patterns(rgb: Rgb, side: int) -> Floats:
     """A plane for each uniform pattern of 8 neighbours, and one for all the rest."""
     codes = local_binary_pattern((grey(rgb, side) * 255).round().astype(np.uint8), 8, 1, "nri_uniform")
     inner = codes[1:-1, 1:-1].astype(np.uint8)
-    return np.equal.outer(np.arange(_PATTERNS, dtype=np.uint8), inner).astype(np.float32)
+    return np.asarray(np.equal.outer(np.arange(_PATTERNS, dtype=np.uint8), inner), np.float32)
 
 
 def gist(rgb: Rgb) -> Floats:
