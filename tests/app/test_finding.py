@@ -1,10 +1,12 @@
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 
+from tagseg.project import edits
 from tagseg_app.finding.comparison import ComparisonDialog
 from tagseg_app.finding.descriptions import Descriptions
 from tagseg_app.jobs import Lane
+from tagseg_app.theme import color
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def test_all_above_the_threshold_are_accepted_in_one_step(user):
     bar, before = user.work.browser.suggestion_bar, user.snapshot.images
     user.menu("suggest")
     user.settle()
-    bar.threshold.setValue(99)
+    bar.threshold.setValue(int(100 * user.work.browser.suggestions.of("copy.jpg")[0].confidence))
     user.press("Shift+Y")
     assert ("copy.jpg" in user.snapshot.images, "10.png" in user.snapshot.images) == (True, False)
     user.press("Ctrl+Z")
@@ -127,3 +129,41 @@ def test_methods_are_compared_and_one_is_taken(user):
     user.settle()
     assert user.work.browser.suggestions.method == next(iter(dialog.found.trials))
     assert suggested(user, "11.png") == {"stripes"}
+
+
+def test_the_methods_fit_their_list_and_an_unticked_box_can_be_seen(user):
+    user.menu("compare")
+    dialog = user.work.findChild(ComparisonDialog)
+    dialog.resize(800, 520)
+    user.qtbot.wait(20)
+    assert dialog.methods.horizontalScrollBar().maximum() == 0
+    row = dialog.methods.visualItemRect(dialog._items["local"])
+    box = dialog.methods.viewport().grab(QRect(row.left(), row.top(), 20, row.height())).toImage()
+    assert color("muted") in [box.pixelColor(x, box.height() // 2) for x in range(box.width())]
+
+
+def test_no_part_of_a_suggestion_is_accepted_once_one_of_its_classes_is_merged(user):
+    document, suggestions = user.work.document, user.work.browser.suggestions
+    user.menu("suggest")
+    user.settle()
+    suggestions.set_threshold(0)
+    document.edit(lambda now: edits.add_class(now, "spots"))
+    ids = {label.name: label.id for label in document.classes}
+    document.edit(lambda now: edits.merge_classes(now, ids["dots"], ids["spots"]))
+    assert (suggested(user, "10.png"), suggestions.sure(document.names)) == (set(), ["11.png"])
+    user.settle()
+    assert suggested(user, "10.png") == {"stripes", "spots"}
+
+
+def test_a_file_replaced_during_a_search_is_seen_by_the_next(user, project_folder):
+    document = user.work.document
+    user.menu("search.cosine")
+    user.select("00.png")
+    user.work.browser.finder.find_like_current()
+    user.window.jobs._threads[Lane.SEARCH].submit(lambda: None).result()  # done, but not delivered
+    Image.open(project_folder / "00.png").save(project_folder / "05.png")
+    document.replaced.emit(["05.png"])
+    user.settle()
+    user.press("Ctrl+L")
+    user.settle()
+    assert set(document.shown[:2]) == {"00.png", "05.png"}

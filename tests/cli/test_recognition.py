@@ -175,3 +175,29 @@ def test_cancelling_writes_nothing(scenes, tmp_path, method):
             progress=cancel,
         )
     assert not list(tmp_path.iterdir())
+
+
+def test_votes_skip_a_bad_file_as_the_other_methods_do(scenes, tmp_path):
+    folder = shutil.copytree(scenes / "new", tmp_path / "new")
+    (folder / "bars" / "bad.png").write_text("no picture")
+    result = run(
+        "suggest", folder, folder, "--method", "votes", "--features", "dct", "-o", tmp_path / "t.csv"
+    )
+    assert (result.exit_code, "bad.png" in result.output) == (1, True)
+    assert len(rows(tmp_path / "t.csv")) == 1 + 6
+
+
+@pytest.mark.parametrize(("method", "features"), [("default", "colour"), ("local", "dct")])
+def test_two_images_that_share_a_tag_are_enough(scenes, tmp_path, method, features):
+    tags = tmp_path / "tags.csv"
+    tags.write_text("image,tags\nbars/6.png,cloth;bars\nlines/6.png,cloth;lines\n")
+    found = tagseg.suggest(scenes / "new", scenes / "new", tags=tags, method=method, features=features)
+    assert {each.label.name for each in found["bars/6.png"]} - {"bars"} == {"cloth"}
+
+
+def test_the_folder_of_new_images_is_not_learned_as_their_tag(scenes, tmp_path):
+    folder = shutil.copytree(scenes / "known", tmp_path / "photos")
+    shutil.copytree(scenes / "new" / "bars", folder / "unsorted")
+    result = run("suggest", folder, folder / "unsorted", *QUICK, "-o", tmp_path / "tags.csv")
+    assert (result.exit_code, "Move it out" in " ".join(result.output.split())) == (1, True)
+    assert not (tmp_path / "tags.csv").exists()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageEnhance
 
+from tagseg.arrays import unit
 from tagseg.features.descriptors import Described, describe_pixels
 from tagseg.progress import silent
 from tagseg.recognition import indexes
@@ -71,3 +72,11 @@ def test_copies_are_grouped_and_pictures_of_one_kind_are_not():
     ]
     layouts = np.array([describe_pixels(np.asarray(each), ["layout"])["layout"] for each in pictures])
     assert [group.tolist() for group in duplicate_groups(layouts)] == [[1, 9, 10], [4, 11], [7, 8]]
+
+
+def test_pictures_of_one_make_that_come_close_by_chance_are_no_copies():
+    rng = np.random.default_rng(0)
+    scans = rng.normal(size=200) + 0.37 * rng.normal(size=(40, 200))
+    layouts = unit(np.vstack([scans, scans[7] + 0.05 * rng.normal(size=200)]))
+    assert np.triu(layouts[:40] @ layouts[:40].T, 1).max() > 0.9
+    assert [group.tolist() for group in duplicate_groups(layouts)] == [[7, 40]]

@@ -96,3 +96,10 @@ def test_cross_validation_does_not_see_the_tags_that_it_tests():
     recipe = Recipe(SUGGESTERS["default"])
     assert cross_validate(recipe, images, tags, silent).score == 1
     assert cross_validate(recipe, images, rng.permutation(tags), silent).score < 0.4
+
+
+def test_a_few_images_with_several_tags_do_not_give_every_image_every_tag():
+    tags = np.array([[1, 1, 0], [1, 0, 1], [1, 1, 0], [1, 0, 1]], bool)
+    misleading = np.where(tags, -0.5, 0.5)
+    chances = calibrate(misleading, tags, exclusive=False)(np.array([[1.0, 1.0, -1.0]]))
+    assert (chances >= 0.5).tolist() == [[True, True, False]]

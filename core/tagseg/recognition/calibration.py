@@ -8,7 +8,9 @@ from scipy.special import expit, log_expit
 
 from tagseg.arrays import Flags, Floats
 
-_PRIOR_SPREAD = 2.0
+_PRIORS = {True: ((0, 1.5, 0), 2.0), False: ((1.5, 0, -0.5), 1.0)}
+"""The weights' guess and its spread, by whether tags are exclusive."""
+_FEW = 4
 _RUNNERS_UP = 2
 
 
@@ -31,14 +33,16 @@ def calibrate(held_out: Floats, tags: Flags, *, exclusive: bool) -> Calibration:
     places = (-held_out).argsort(axis=1).argsort(axis=1)
     running = places < tags.sum() // max(len(tags), 1) + _RUNNERS_UP
     evidence, signs = _evidence(held_out)[running].astype(float), np.where(tags[running], 1, -1)
-    guess = np.array([0, 1.5, 0] if exclusive else [1.5, 0, 0])
+    guess, spread = np.array(_PRIORS[exclusive][0]), _PRIORS[exclusive][1]
+    # A few images may show no slope at all, and every image would then be given every tag.
+    least = guess[0] * _FEW / (_FEW + len(tags))
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        margins, offset = signs * (evidence @ weights), (weights - guess) / _PRIOR_SPREAD
-        gradient = offset / _PRIOR_SPREAD - (signs * expit(-margins)) @ evidence
+        margins, offset = signs * (evidence @ weights), (weights - guess) / spread
+        gradient = offset / spread - (signs * expit(-margins)) @ evidence
         return offset @ offset / 2 - log_expit(margins).sum(), gradient
 
-    return Calibration(minimize(loss, guess, jac=True, bounds=[(0, None), (0, None), (None, None)]).x)
+    return Calibration(minimize(loss, guess, jac=True, bounds=[(least, None), (0, None), (None, None)]).x)
 
 
 def _evidence(scores: Floats) -> Floats:

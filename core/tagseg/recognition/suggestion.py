@@ -55,8 +55,11 @@ def is_exclusive(tags: Flags) -> bool:
 
 
 def testable(tags: Flags) -> Flags:
-    """The images with a tag that another has too. Held out, the rest could not possibly be got right."""
-    return np.asarray(tags[:, tags.sum(axis=0) > 1].any(axis=1))
+    """The images with a tag that another has too. Held out, the rest could not possibly be got right.
+
+    Nor could either of two images: the other alone teaches nothing.
+    """
+    return np.asarray(tags[:, tags.sum(axis=0) > 1].any(axis=1) & (len(tags) > 2))
 
 
 def folds(tags: Flags) -> list[Indices]:

@@ -88,8 +88,8 @@ def compare_recipes(
 
     names = list(dict.fromkeys(name for recipe in recipes.values() for name in recipe.descriptors))
     images, classes, tags = lessons(collection, names, describe, MOST_COMPARED)
-    if (tags.sum(axis=0) > 1).sum() < 2:
-        raise TooFewTags("To compare methods, give two tags or more to at least two images each.")
+    if (tags.sum(axis=0) > 1).sum() < 2 or not testable(tags).any():
+        raise TooFewTags("To compare methods, tag more images: two tags need at least two images each.")
 
     def only(descriptors: Sequence[str]) -> Described:
         return Described(images.paths, {name: images.arrays[name] for name in descriptors})
@@ -112,7 +112,7 @@ def compare_recipes(
     )
 
 
-def _tables(found: Comparison) -> Iterator[list[Sequence[Any]]]:
+def _tables(found: Comparison) -> Iterator[Sequence[Sequence[Any]]]:
     trials, names = found.trials.items(), [label.name for label in found.classes]
     yield [("method", found.measure, "seconds")] + [
         (m, f"{t.score:.4f}", f"{t.seconds:.2f}") for m, t in trials

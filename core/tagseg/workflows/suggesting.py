@@ -61,6 +61,8 @@ def suggest(
     if output:
         check_table_output(output, tags, overwrite=overwrite)
     collection, subjects = read_collection(Path(tagged), tags, skip), read_subjects(Path(new), untagged=True)
+    if not tags:
+        _check_apart(Path(tagged), Path(new), collection)
     describe = describer(weights, progress, skip)
     found = Suggester(collection, recipe, describe, progress).suggest(list(subjects), describe, progress)
     by_name = {subjects[path]: suggestions for path, suggestions in found.items()}
@@ -89,9 +91,8 @@ def lessons(
     """The tagged images to learn from, their classes and their tags."""
     paths = list(collection.tags)
     tags = _instructive(*collection.matrix(paths))[1]
-    described = describe(
-        [paths[row] for row in balanced_rows(tags, most, np.random.default_rng(0))], descriptors
-    )
+    sample = [paths[row] for row in balanced_rows(tags, most, np.random.default_rng(0))]
+    described = _readable(sample, descriptors, describe)
     return described, *_instructive(*collection.matrix(described.paths))
 
 
@@ -110,7 +111,7 @@ class Suggester:
     ) -> dict[Path, list[Suggestion]]:
         found: dict[Path, list[Suggestion]] = {}
         for first in range(0, len(paths), _NEW_AT_ONCE):
-            if images := describe(paths[first : first + _NEW_AT_ONCE], self._descriptors):
+            if images := _readable(paths[first : first + _NEW_AT_ONCE], self._descriptors, describe):
                 found |= zip(images.paths, map(self._likely, *self._rate(images, progress)), strict=True)
         return found
 
@@ -121,6 +122,20 @@ class Suggester:
         if likely and likely[0].label.id == BACKGROUND.id:  # it says that there is nothing else
             return likely[:1]
         return [each for each in likely if each.label.id != BACKGROUND.id]
+
+
+def _check_apart(tagged: Path, new: Path, collection: Collection) -> None:
+    outer, inner = tagged.resolve(), new.resolve()
+    if outer in inner.parents and any(label.name == inner.name for label in collection.classes):
+        raise TagSegError(
+            f"{new}: is a subfolder of the tagged images, so its name would be learned as their tag. "
+            f"Move it out of {tagged}, or give --tags."
+        )
+
+
+def _readable(paths: Sequence[Path], descriptors: Sequence[str], describe: Describe) -> Described:
+    """A method with no descriptors opens the files itself, so the cheapest one weeds out the bad ones."""
+    return describe(paths, descriptors) if descriptors else Described(describe(paths, ["layout"]).paths, {})
 
 
 def _instructive(classes: list[LabelClass], tags: Flags) -> tuple[list[LabelClass], Flags]:

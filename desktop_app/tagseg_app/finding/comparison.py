@@ -10,6 +10,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import (
     QDialog,
     QHBoxLayout,
+    QHeaderView,
     QTableWidget,
     QTableWidgetItem,
     QTabWidget,
@@ -62,17 +63,19 @@ class ComparisonDialog(QDialog):
         self._work, self._jobs = work, work.document.jobs
         self.found: Comparison | None = None
         self.setWindowTitle("Compare the ways to suggest tags")
-        self.resize(1000, 520)
+        self.resize(1080, 520)
         self.note = plain_label(_INTRODUCTION, role="muted", wrap=True)
-        self.methods = described(QTreeWidget(rootIsDecorated=False), "Methods", "Tick those to compare")
+        self.methods = described(QTreeWidget(), "Methods", "Tick those to compare")
+        self.methods.setRootIsDecorated(False)
         self.methods.setHeaderLabels(["Method", "Score", "Seconds"])
         for name, method in SUGGESTERS.items():
             item = QTreeWidgetItem(self.methods, [method.title])
             item.setData(0, _KEY, name)
             item.setCheckState(0, Qt.CheckState.Unchecked if name in _SLOW else Qt.CheckState.Checked)
-        self.methods.resizeColumnToContents(0)
-        self.methods.setColumnWidth(1, 80)
-        self.methods.setColumnWidth(2, 70)
+        header = self.methods.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.confusion = Matrix("Confusion", "Images by the tag that you gave (rows) and the one suggested")
         self.weights = Matrix("Kernel weights", "How much each method leans on each descriptor")
         self.alignment = Matrix(
@@ -146,9 +149,8 @@ class ComparisonDialog(QDialog):
             item.setText(1, f"{trial.score:.1%}" if trial else "")
             item.setText(2, f"{trial.seconds:.1f}" if trial else "")
         for name in reversed(found.trials):
-            self.methods.insertTopLevelItem(
-                0, self.methods.takeTopLevelItem(self.methods.indexOfTopLevelItem(items[name]))
-            )
+            self.methods.takeTopLevelItem(self.methods.indexOfTopLevelItem(items[name]))
+            self.methods.insertTopLevelItem(0, items[name])
         self.weights.display(
             [SUGGESTERS[name].title for name in found.weights],
             found.kernels,

@@ -47,6 +47,7 @@ class Finder(QObject):
         """The patches of the current image that made it like the query: see `Explaining`."""
         self._catalogue: _Catalogue | None = None
         self._query: Described | None = None
+        self._replacements = 0
         document.moved.connect(self._explain)
         document.replaced.connect(self._forget)
         worklist.changed.connect(self._follow_order)
@@ -85,10 +86,12 @@ class Finder(QObject):
             descriptions.collection(),
             self._catalogue,
         )
+        replacements = self._replacements
 
         def work(task: Task) -> tuple[_Catalogue, Described, Ranking]:
             collection = gather()
-            key = (method, names, collection.names, collection.tags if method.tags != "ignored" else None)
+            tags = collection.tags if method.tags != "ignored" else None
+            key = (method, names, replacements, collection.names, tags)
             catalogue = known
             if catalogue is None or catalogue.key != key:
                 paths, index = build_index(
@@ -123,7 +126,9 @@ class Finder(QObject):
             self.reported.emit("No two images are near-duplicates.")
 
     def _forget(self) -> None:
+        """Counted, because a search that is under way will yet bring an index of the old files."""
         self._catalogue = None
+        self._replacements += 1
 
     def _follow_order(self) -> None:
         if self._query and not self._worklist.ranking:

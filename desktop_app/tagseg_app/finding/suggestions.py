@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tagseg.classes import BACKGROUND
 from tagseg.errors import TagSegError
 from tagseg.project import edits
 from tagseg.recognition.methods import SUGGESTERS
@@ -49,22 +50,18 @@ class Suggestions(QObject):
 
     def of(self, name: str) -> list[Suggestion]:
         """Best first, with the classes as they are named now. A tagged image has none."""
-        snapshot = self._document.snapshot
-        if name not in self._found or snapshot.annotation(name).classes:
+        if not self._stands(name):
             return []
         classes = {label.id: label for label in self._document.classes}
-        found = self._found[name]
-        return [each._replace(label=classes[each.label.id]) for each in found if each.label.id in classes]
+        return [each._replace(label=classes[each.label.id]) for each in self._found[name]]
 
     def sure(self, names: Iterable[str]) -> list[str]:
         """Those whose every suggestion reaches the threshold: a part of them would deny the rest."""
-        images, found = self._document.snapshot.images, self._found
+        found = self._found
         return [
             name
             for name in names
-            if found.get(name)
-            and found[name][-1].confidence >= self.threshold
-            and not (name in images and images[name].classes)
+            if found.get(name) and found[name][-1].confidence >= self.threshold and self._stands(name)
         ]
 
     def accept(self, names: Iterable[str]) -> None:
@@ -89,6 +86,14 @@ class Suggestions(QObject):
     def stop(self) -> None:
         self._pause.stop()
         self._document.jobs.cancel(Lane.SUGGEST)
+
+    def _stands(self, name: str) -> bool:
+        """With a class that was merged or deleted since, the rest would be only a part."""
+        snapshot = self._document.snapshot
+        if name not in self._found or (name in snapshot.images and snapshot.images[name].classes):
+            return False
+        ids = (each.label.id for each in self._found[name])
+        return all(each == BACKGROUND.id or each in snapshot.classes for each in ids)
 
     def _start_over(self) -> None:
         self.stop()
