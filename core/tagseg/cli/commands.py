@@ -24,6 +24,7 @@ from tagseg.cli.terminal import reporting
 
 app = typer.Typer(
     add_completion=False,
+    rich_markup_mode=None,  # loading its Markdown and syntax colouring would double the wait for --help
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
