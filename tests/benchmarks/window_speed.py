@@ -206,7 +206,7 @@ def rows(desktop, scratch, peers, repeats):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", metavar="PYTHON")
+    parser.add_argument("--peers", metavar="PYTHON", default=os.environ.get("PEERS_PYTHON"))
     parser.add_argument("--repeats", type=int, choices=(1, 2, 3), default=3)
     parser.add_argument("--display", nargs=1, default=[], help="for Xvfb, such as :9; a free one by default")
     options = parser.parse_args()
