@@ -1,4 +1,4 @@
-"""Rerun the benchmarks, and write their tables into docs/benchmarks.md. Names choose some; the default is all.
+"""Rerun the benchmarks that are named, or all, and write their tables into docs/benchmarks.md.
 
 The page says what to run: the tables between `<!-- NAME ARGUMENTS -->` and `<!-- end -->` are that module's.
 """

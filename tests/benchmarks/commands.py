@@ -34,7 +34,7 @@ JOBS = {
 
 
 def lay_out(folder):
-    """Pictures that no setting of these jobs was chosen on: the test parts of `themes` and `tumor-volumes`."""
+    """Pictures that no setting was chosen on: the test parts of `themes` and `tumor-volumes`."""
     photos = images("themes", "test")
     tagged = [path for first in range(0, 150, 30) for path in photos[first : first + 10]]
     places = {folder / "tagged" / path.parent.name / path.name: path for path in tagged}
