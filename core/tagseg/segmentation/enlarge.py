@@ -2,26 +2,38 @@
 
 import numpy as np
 
-from tagseg.arrays import Floats, Labels, Rgb
+from tagseg.arrays import Floats, Indices, Labels, Rgb
 from tagseg.jit import compiled
 
 _COLOUR_SPREAD = 40.0
 
 
-@compiled
 def enlarge(labels: Labels, leads: Floats, small: Rgb, rgb: Rgb) -> Labels:
     """Near a boundary, the 3 x 3 small pixels about each full one vote by distance, colour and `leads`."""
+    tops, lefts = (
+        np.arange(few + 1) * many // few for few, many in zip(labels.shape, rgb.shape, strict=False)
+    )
+    full = labels.repeat(np.diff(lefts), axis=1).repeat(np.diff(tops), axis=0)
+    _redraw_boundaries(
+        labels, leads, small, rgb, tops, lefts, np.zeros(int(labels.max()) + 1, np.float32), full
+    )
+    return full
+
+
+@compiled
+def _redraw_boundaries(
+    labels: Labels,
+    leads: Floats,
+    small: Rgb,
+    rgb: Rgb,
+    tops: Indices,
+    lefts: Indices,
+    votes: Floats,
+    full: Labels,
+) -> None:
     rows, columns = labels.shape
-    height, width = rgb.shape[:2]
-    full = np.empty((height, width), np.uint16)
-    votes = np.zeros(int(labels.max()) + 1, np.float32)
-    tops, lefts = np.arange(rows + 1) * height // rows, np.arange(columns + 1) * width // columns
-    across = np.repeat(np.arange(columns), np.diff(lefts))
+    height, width = full.shape
     for row in range(rows):
-        line = labels[row][across]
-        for y in range(tops[row], tops[row + 1]):
-            for x in range(width):
-                full[y, x] = line[x]
         for column in range(columns):
             top, left = max(row - 1, 0), max(column - 1, 0)
             near = slice(top, row + 2), slice(left, column + 2)
@@ -32,7 +44,6 @@ def enlarge(labels: Labels, leads: Floats, small: Rgb, rgb: Rgb) -> Labels:
                 for x in range(lefts[column], lefts[column + 1]):
                     at = (y + 0.5) * rows / height - 0.5 - top, (x + 0.5) * columns / width - 0.5 - left
                     full[y, x] = _vote(voters, strengths, colours, at, rgb[y, x], votes)
-    return full
 
 
 @compiled

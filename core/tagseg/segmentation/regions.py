@@ -107,15 +107,18 @@ def _group(features: Floats) -> Indices:
     return groups.reshape(rows, columns)
 
 
-@compiled
 def _kinship(colours: Floats, members: Indices) -> Floats:
-    rows, columns = members.shape
-    count, reach = members.max() + 1, int(2 * _REACH)
-    kinship = np.zeros((count, count), np.float32)
-    shares = np.empty(count, np.float32)
+    kinship = np.zeros((members.max() + 1,) * 2, np.float32)
+    _add_kinship(colours, members, np.zeros(len(kinship), np.float32), kinship)
+    return np.asarray(kinship / kinship.sum(axis=1, keepdims=True))
+
+
+@compiled
+def _add_kinship(colours: Floats, members: Indices, shares: Floats, kinship: Floats) -> None:
+    """`shares` is scratch space, which comes and goes as zeros."""
+    (rows, columns), reach = members.shape, int(2 * _REACH)
     for y in range(rows):
         for x in range(columns):
-            shares[:] = 0
             for v in range(max(0, y - reach), min(rows, y + reach + 1)):
                 for u in range(max(0, x - reach), min(columns, x + reach + 1)):
                     distance = ((y - v) ** 2 + (x - u) ** 2) / _REACH**2
@@ -123,7 +126,7 @@ def _kinship(colours: Floats, members: Indices) -> Floats:
                         distance += 2 * (colours[y, x, channel] - colours[v, u, channel]) ** 2
                     if distance < 16:
                         shares[members[v, u]] += np.exp(-distance / 2)
-            kinship[members[y, x]] += shares / shares.sum()
-    for row in kinship:
-        row /= row.sum()
-    return kinship
+            total = shares.sum()
+            for region in range(len(shares)):
+                kinship[members[y, x], region] += shares[region] / total
+                shares[region] = 0
