@@ -60,6 +60,16 @@ def test_all_above_the_threshold_are_accepted_in_one_step(user):
     assert user.snapshot.images == before
 
 
+def test_an_image_of_the_tumor_model_gets_no_suggestion(user):
+    user.menu("suggest")
+    user.settle()
+    user.work.browser.suggestions.set_threshold(0)
+    user.select("11.png")
+    user.menu("source.tumor")
+    user.press("Shift+Y")
+    assert (tags(user, "10.png"), tags(user, "11.png")) == ({"stripes", "dots"}, set())
+
+
 def test_the_grid_is_ordered_by_likeness_until_that_is_cleared(user):
     document = user.work.document
     user.select("05.png")

@@ -90,10 +90,15 @@ class Suggestions(QObject):
     def _stands(self, name: str) -> bool:
         """With a class that was merged or deleted since, the rest would be only a part."""
         snapshot = self._document.snapshot
-        if name not in self._found or (name in snapshot.images and snapshot.images[name].classes):
+        if name not in self._found or not self._wants_tags(name):
             return False
         ids = (each.label.id for each in self._found[name])
         return all(each == BACKGROUND.id or each in snapshot.classes for each in ids)
+
+    def _wants_tags(self, name: str) -> bool:
+        """A tag on one of the tumor model's scans would hand them all to the filter bank."""
+        document = self._document
+        return not document.snapshot.annotation(name).classes and document.sources.of(name) == "bank"
 
     def _start_over(self) -> None:
         self.stop()
@@ -140,9 +145,7 @@ class Suggestions(QObject):
         due = (
             name
             for name in chain(document.visible, document.names)
-            if name not in self._swept
-            and document.is_readable(name)
-            and not document.snapshot.annotation(name).classes
+            if name not in self._swept and document.is_readable(name) and self._wants_tags(name)
         )
         if names := {document.root / name: name for name in islice(due, _BATCH)}:
             document.jobs.start(
