@@ -20,6 +20,11 @@ Labels = NDArray[np.uint16]
 UNLABELLED = 65535
 
 
+def spaced(count: int, most: int) -> slice:
+    """Takes up to `most` of `count` things, evenly spaced."""
+    return slice(None, None, -(-count // most))
+
+
 def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis. Zero stays zero."""
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]

@@ -14,6 +14,13 @@ def silent(stage: str, done: int, total: int) -> None:
     """The `Progress` that reports nothing and never cancels."""
 
 
+def chunks(progress: Progress, stage: str, total: int, size: int) -> Iterator[slice]:
+    """`total` rows, `size` at a time, each run reported as it begins."""
+    for first in range(0, total, size):
+        progress(stage, first, total)
+        yield slice(first, first + size)
+
+
 def ticks(progress: Progress, stage: str, total: int, step: int = 1) -> Iterator[tuple[int, Progress]]:
     """A range that reports itself. With each number comes a callback for that step's inner job.
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from tagseg.arrays import Flags, Floats
+from tagseg.arrays import Flags, Floats, spaced
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent, ticks
 from tagseg.recognition.classifier import TagClassifier
@@ -70,7 +70,7 @@ def kernel_alignment(
     This is centred kernel alignment, on evenly spaced rows if there are very many.
     """
     rows = check_array(X, dtype=_PRECISIONS, ensure_min_samples=2)
-    rows = rows[:: -(-len(rows) // _affordable(rows, channels))]
+    rows = rows[spaced(len(rows), _affordable(rows, channels))]
     return gaussians.alignment(distances_among(Channels.measure(rows, channels, 1).split(rows), progress))
 
 
@@ -109,14 +109,3 @@ class ChannelClassifier(TagClassifier):
             block = self.channels_.split(rows[first : first + size])
             distances = np.stack([d.ravel() for d in map(gaussians.squared_distances, block, points)])
             yield combine(distances).reshape(len(block[0]), -1), tick
-
-    def _through_kernel(
-        self,
-        X: ArrayLike,
-        points: Sequence[Floats],
-        combine: Callable[[Floats], Floats],
-        finish: Callable[[Floats], Floats],
-        progress: Progress,
-    ) -> Floats:
-        """A quick `finish` of each of those blocks, joined."""
-        return np.concatenate([finish(kernel) for kernel, _ in self._kernels(X, points, combine, progress)])

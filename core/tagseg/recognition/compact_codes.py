@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tagseg.arrays import Flags, Floats
 from tagseg.errors import TagSegError
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, chunks, silent
 from tagseg.recognition.classifier import TagClassifier, tag_matrix
 from tagseg.solvers.evolution import Breeding, evolve_embedding
 from tagseg.solvers.hamming import hamming_distances, pack
@@ -90,12 +90,11 @@ class CompactEmbedding(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         samples = validate_data(self, X, dtype=_PRECISIONS, reset=False)
         bits = np.empty((len(samples), len(self.alphas_)), bool)
-        for start in range(0, len(samples), _CHUNK):
-            progress("Coding images", start, len(samples))
-            terminals = samples[start : start + _CHUNK] - self.mean_
+        for rows in chunks(progress, "Coding images", len(samples), _CHUNK):
+            terminals = samples[rows] - self.mean_
             if self.terminals == "discriminant":
                 terminals = (self._kernel(terminals) - self.kernel_mean_) @ self.axes_
-            bits[start : start + _CHUNK] = self.embedding_.encode(terminals * self.scales_)
+            bits[rows] = self.embedding_.encode(terminals * self.scales_)
         return bits
 
     def _learn_terminals(

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from tagseg.arrays import Floats, Indices
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, chunks, silent
 
 DESCRIPTOR = "layout"
 ALIKE = 0.9
@@ -21,9 +21,7 @@ def duplicate_groups(layouts: Floats, *, alike: float = ALIKE, progress: Progres
     """
     vectors, count = layouts.astype(np.float32), len(layouts)
     earlier, size = np.arange(count), max(1, _PAIRS_AT_ONCE // max(count, 1))
-    for first in range(0, count, size):
-        progress("Comparing images", first, count)
-        rows = slice(first, first + size)
+    for rows in chunks(progress, "Comparing images", count, size):
         cosines = vectors[rows] @ vectors.T
         stranger = cosines.max(axis=1, where=cosines < alike, initial=-1)
         bar = np.maximum(alike, 1 - (1 - stranger) / _NEARER)

@@ -4,9 +4,9 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from tagseg.arrays import Flags, Floats, Indices, unit
+from tagseg.arrays import Flags, Floats, Indices, spaced, unit
 from tagseg.features.descriptors import Described
-from tagseg.progress import Progress
+from tagseg.progress import Progress, chunks
 
 _EXACT_UP_TO = 1 << 24
 """Numbers in the collection. Past this, it is searched in its leading principal directions."""
@@ -52,16 +52,15 @@ class CosineIndex:
 
     def __init__(self, collection: Described, tags: Flags, progress: Progress) -> None:
         vectors = collection.vectors()
-        sample = vectors[:: -(-len(vectors) // _SAMPLE)].astype(np.float32)
+        sample = vectors[spaced(len(vectors), _SAMPLE)].astype(np.float32)
         # From the very mean, a lone image would be nowhere, and any two would be opposites.
         self._centre = sample.sum(axis=0) / (len(sample) + 2)
         self._directions: Floats | None = None
         if vectors.size > _EXACT_UP_TO:
             from sklearn.utils.extmath import randomized_svd
 
-            self._directions = randomized_svd(sample - self._centre, _DIRECTIONS, n_iter=2, random_state=0)[
-                2
-            ].T
+            *_, axes = randomized_svd(sample - self._centre, _DIRECTIONS, n_iter=2, random_state=0)
+            self._directions = axes.T
         self._rows = self._placed(vectors, progress)
 
     def scores(self, queries: Described, progress: Progress) -> Floats:
@@ -69,9 +68,8 @@ class CosineIndex:
 
     def _placed(self, vectors: Floats, progress: Progress) -> Floats:
         blocks = []
-        for first in range(0, len(vectors), _ROWS_AT_ONCE):
-            progress("Indexing", first, len(vectors))
-            block = vectors[first : first + _ROWS_AT_ONCE] - self._centre
+        for rows in chunks(progress, "Indexing", len(vectors), _ROWS_AT_ONCE):
+            block = vectors[rows] - self._centre
             blocks.append(unit(block if self._directions is None else block @ self._directions))
         return np.concatenate(blocks)
 

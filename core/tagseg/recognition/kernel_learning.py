@@ -93,4 +93,5 @@ class KernelLearningClassifier(ChannelClassifier):
         check_is_fitted(self)
         rule = gaussians.weighted_product if self.combination in _PRODUCTS else gaussians.weighted_sum
         combine = partial(rule, weights=self.width_weights_, widths=self.widths_)
-        return self._through_kernel(X, self.samples_, combine, self.machines_.scores, progress)
+        blocks = self._kernels(X, self.samples_, combine, progress)
+        return np.concatenate([self.machines_.scores(kernel) for kernel, _ in blocks])

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from tagseg.arrays import Flags, Floats, unit
 from tagseg.errors import TagSegError
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, silent, ticks
 from tagseg.recognition.classifier import tag_matrix
 from tagseg.solvers.local_coding import (
     Weighting,
@@ -48,13 +48,9 @@ class _PooledCoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         images = self._images(X, reset=False)
         pooled = np.empty((len(images), len(self.atoms_)), np.float32)
         step = max(_CHUNK // images.shape[1], 1)
-        for start in range(0, len(images), step):
+        for start, tick in ticks(progress, "Coding images", len(images), step):
             chunk = images[start : start + step]
-
-            def report(stage: str, done: int, total: int, start: int = start) -> None:
-                progress("Coding images", start + done // images.shape[1], len(images))
-
-            codes = self._code(self._whitened(_rows(chunk)), report)
+            codes = self._code(self._whitened(_rows(chunk)), tick)
             pooled[start : start + step] = np.abs(codes).reshape(*chunk.shape[:2], -1).max(axis=1)
         return pooled
 

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tagseg.arrays import Flags, Floats
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, chunks, silent
 from tagseg.solvers.ksvd import ksvd, orthogonal_pursuit
 from tagseg.solvers.multilevel import learn_multilevel, multilevel_pursuit
 
@@ -57,15 +58,13 @@ class Dictionary(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         estimates = np.empty((len(measured), self.components_.shape[1]), np.float32)
-        for start in range(0, len(measured), _CHUNK):
-            progress("Restoring", start, len(measured))
-            rows = slice(start, start + _CHUNK)
+        for rows in chunks(progress, "Restoring", len(measured), _CHUNK):
             seen = None if known is None else known[rows]
             codes = self._pursue(measured[rows], projection=projection, known=seen, error=error)
             estimates[rows] = codes @ self.components_
         return estimates
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags

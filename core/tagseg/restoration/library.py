@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tagseg.arrays import Floats, unit
+from tagseg.arrays import Floats, spaced, unit
 from tagseg.errors import Skip, TagSegError
 from tagseg.images import Picture, read_image, resized, to_grey
 from tagseg.parallel import each
@@ -40,7 +40,7 @@ def look_of(picture: Picture) -> Floats:
 
 def read_lessons(paths: Sequence[Path], *, progress: Progress, skip: Skip) -> list[Lesson]:
     """From up to `MOST_PICTURES` of the files, evenly spaced."""
-    chosen = paths[:: -(-len(paths) // MOST_PICTURES)]
+    chosen = paths[spaced(len(paths), MOST_PICTURES)]
 
     def read(path: Path) -> Lesson:
         picture = read_image(path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagseg.arrays import Flags, Floats
+from tagseg.arrays import Flags, Floats, spaced
 from tagseg.errors import TagSegError
 from tagseg.images import Picture
 from tagseg.progress import Progress, silent
@@ -65,7 +65,7 @@ class Restorer:
         own = own[np.einsum("ij,ij->i", own, own) > dictionary.error]
         if self._lessons is not None or len(own) < _FEWEST_PATCHES:
             return Study(self._from_others(picture, progress), noise)
-        return Study(dictionary.fit(own[:: -(-len(own) // SAMPLES)], progress=progress), noise)
+        return Study(dictionary.fit(own[spaced(len(own), SAMPLES)], progress=progress), noise)
 
     def apply(
         self, study: Study, picture: Picture, mask: Flags | None = None, progress: Progress = silent

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagseg.arrays import Floats, Indices
-from tagseg.progress import Progress, silent, ticks
+from tagseg.progress import Progress, chunks, silent, ticks
 from tagseg.solvers.gaussians import gaussian, squared_distances
 from tagseg.solvers.klines import kernel_klines
 from tagseg.solvers.sparse_coding import sparse_codes
@@ -39,9 +39,7 @@ class KernelDictionary:
         """(samples, atoms), from the (samples, points) kernel."""
         correlations = kernel if self.mixes is None else kernel @ self.mixes
         codes = np.empty(correlations.shape, np.float32)
-        for first in range(0, len(codes), _ROWS_AT_ONCE):
-            progress("Coding images", first, len(codes))
-            rows = slice(first, first + _ROWS_AT_ONCE)
+        for rows in chunks(progress, "Coding images", len(codes), _ROWS_AT_ONCE):
             codes[rows] = sparse_codes(self.gram, correlations[rows], penalty)
         return codes
 

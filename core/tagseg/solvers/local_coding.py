@@ -18,7 +18,7 @@ from scipy.linalg import solve
 
 from tagseg.arrays import Floats, unit
 from tagseg.errors import TagSegError
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, chunks, silent, ticks
 from tagseg.solvers.klines import klines
 from tagseg.solvers.sparse_coding import explained_energy, sparse_codes
 
@@ -115,12 +115,8 @@ def learn_local_dictionary(
     """At most `count` atoms for unit samples, by turns of coding and `local_update`."""
     atoms = first_atoms(samples, count, rng=rng, progress=progress)
     costs = []
-    for done in range(rounds):
-
-        def report(stage: str, coded: int, total: int, done: int = done) -> None:
-            progress("Refining the dictionary", done * total + coded, rounds * total)
-
-        codes = local_codes(samples, atoms, weighting=weighting, penalty=penalty, progress=report)
+    for _, tick in ticks(progress, "Refining the dictionary", rounds):
+        codes = local_codes(samples, atoms, weighting=weighting, penalty=penalty, progress=tick)
         errors = ((samples - codes @ atoms) ** 2).sum(axis=1)
         charges = (locality(samples @ atoms.T, weighting) * np.abs(codes)).sum(axis=1)
         costs.append(float((errors + penalty * charges).mean()))
@@ -155,7 +151,6 @@ def _in_chunks(
 ) -> Floats:
     gram = atoms @ atoms.T
     codes = np.empty((len(samples), len(atoms)), np.float32)
-    for start in range(0, len(samples), size):
-        progress("Coding", start, len(samples))
-        codes[start : start + size] = code(gram, samples[start : start + size] @ atoms.T)
+    for rows in chunks(progress, "Coding", len(samples), size):
+        codes[rows] = code(gram, samples[rows] @ atoms.T)
     return codes

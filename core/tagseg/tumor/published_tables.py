@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from tagseg.arrays import Arrays, Flags, Floats, Indices
-from tagseg.progress import Progress
+from tagseg.progress import Progress, chunks
 from tagseg.solvers.klines import kernel_klines
 from tagseg.solvers.sparse_coding import explained_energy, sparse_codes
 
@@ -120,8 +120,4 @@ def _lattice(shape: tuple[int, ...]) -> Floats:
 
 
 def _in_chunks(work: Callable[[Floats], Floats], points: Floats, stage: str, progress: Progress) -> Floats:
-    results = []
-    for start in range(0, len(points), _CHUNK):
-        progress(stage, start, len(points))
-        results.append(work(points[start : start + _CHUNK]))
-    return np.concatenate(results)
+    return np.concatenate([work(points[rows]) for rows in chunks(progress, stage, len(points), _CHUNK)])
