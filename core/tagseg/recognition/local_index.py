@@ -48,4 +48,4 @@ class LocalIndex:
         shares = np.concatenate([each.shares for each in matches])
         best = best_first(shares, _PATCHES_SHOWN)
         best = best[shares[best] > 0]
-        return np.column_stack([places[best][:, [1, 0, 2]], shares[best] / shares.max()])
+        return np.column_stack([places[best], shares[best] / shares.max()])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 from tagseg.errors import TagSegError
@@ -16,7 +16,7 @@ _PATCHES = ("small-blur", "large-blur", "colour-patches")
 class Method:
     title: str
     home: str
-    """`module.name`, imported on first use."""
+    """`module:name`, imported on first use."""
     descriptors: tuple[str, ...]
     """Those that it reads unless told otherwise."""
     options: Mapping[str, object] = field(default_factory=dict)
@@ -25,8 +25,7 @@ class Method:
     """That it can search among."""
 
     def load(self) -> Any:
-        module, name = self.home.split(".")
-        return getattr(import_module(f"{__package__}.{module}"), name)
+        return resolve_name(f"{__package__}.{self.home}")
 
     @property
     def readable(self) -> dict[str, tuple[str, ...]]:
@@ -48,13 +47,13 @@ class Method:
 
 
 def _kernels(title: str, combination: str) -> Method:
-    return Method(title, "kernel_learning.KernelLearningClassifier", _ALL, {"combination": combination})
+    return Method(title, "kernel_learning:KernelLearningClassifier", _ALL, {"combination": combination})
 
 
 SUGGESTERS = {
-    "default": Method("Kernel ridge regression", "ridge.KernelRidgeClassifier", _DEEP),
-    "votes": Method("Filter-bank votes", "bank_votes.BankVoteClassifier", ()),
-    "local": Method("Local distances", "local_distances.LocalDistanceClassifier", _PATCHES),
+    "default": Method("Kernel ridge regression", "ridge:KernelRidgeClassifier", _DEEP),
+    "votes": Method("Filter-bank votes", "bank_votes:BankVoteClassifier", ()),
+    "local": Method("Local distances", "local_distances:LocalDistanceClassifier", _PATCHES),
     "average": _kernels("Average kernel", "average"),
     "product": _kernels("Product kernel", "product"),
     "simple-mkl": _kernels("SimpleMKL", "simple"),
@@ -63,37 +62,37 @@ SUGGESTERS = {
     "pkl": _kernels("Product kernel learning", "pkl"),
     "mksr-1": Method(
         "MKSR, a dictionary a descriptor",
-        "kernel_codes.KernelCodeClassifier",
+        "kernel_codes:KernelCodeClassifier",
         _ALL,
         {"approach": 1, "atoms": 750},
     ),
-    "mksr-2": Method("MKSR, one dictionary", "kernel_codes.KernelCodeClassifier", _ALL, {"approach": 2}),
-    "svm": Method("Linear SVM", "baselines.LinearClassifier", _DEEP),
-    "nearest": Method("Nearest neighbour", "baselines.NearestClassifier", _DEEP),
+    "mksr-2": Method("MKSR, one dictionary", "kernel_codes:KernelCodeClassifier", _ALL, {"approach": 2}),
+    "svm": Method("Linear SVM", "baselines:LinearClassifier", _DEEP),
+    "nearest": Method("Nearest neighbour", "baselines:NearestClassifier", _DEEP),
 }
 
 _SUB_IMAGES = ("sub-images",)
 
 SEARCHES = {
-    "default": Method("Cosine and tags", "indexes.TagIndex", _DEEP, tags="used"),
-    "cosine": Method("Cosine", "indexes.CosineIndex", _DEEP, tags="ignored"),
-    "local": Method("Local distances", "local_index.LocalIndex", _PATCHES, tags="used", most_images=3000),
+    "default": Method("Cosine and tags", "indexes:TagIndex", _DEEP, tags="used"),
+    "cosine": Method("Cosine", "indexes:CosineIndex", _DEEP, tags="ignored"),
+    "local": Method("Local distances", "local_index:LocalIndex", _PATCHES, tags="used", most_images=3000),
     "sparse-atom": Method(
         "Local sparse codes, by atom",
-        "code_indexes.LocalCodeIndex",
+        "code_indexes:LocalCodeIndex",
         _SUB_IMAGES,
         {"weighting": "atom"},
         "ignored",
     ),
     "sparse-line": Method(
         "Local sparse codes, by line",
-        "code_indexes.LocalCodeIndex",
+        "code_indexes:LocalCodeIndex",
         _SUB_IMAGES,
         {"weighting": "line"},
         "ignored",
     ),
-    "supervised": Method("Supervised sparse codes", "code_indexes.SupervisedCodeIndex", _SUB_IMAGES),
-    "evolved": Method("Evolved binary codes", "code_indexes.HammingIndex", _DEEP),
+    "supervised": Method("Supervised sparse codes", "code_indexes:SupervisedCodeIndex", _SUB_IMAGES),
+    "evolved": Method("Evolved binary codes", "code_indexes:HammingIndex", _DEEP),
 }
 
 

@@ -73,8 +73,8 @@ def test_patches_lie_apart_and_first_on_the_edge():
     picture = np.zeros((200, 300, 3), np.uint8)
     picture[:, 75:] = 255
     places = blur.patch_places(picture, "large-blur")
-    np.testing.assert_allclose(places[:15, [0, 2]], [[0.25, 70 / 300]] * 15, atol=0.01)
-    pixels = places[:, :2] * (300, 200)
+    np.testing.assert_allclose(places[:15, 1:], [[0.25, 70 / 300]] * 15, atol=0.01)
+    pixels = places[:, :2] * (200, 300)
     assert np.sort(np.linalg.norm(pixels[:, None] - pixels, axis=2))[:, 1].min() > 4.99
 
 
@@ -86,7 +86,7 @@ def test_colour_patches_count_the_pixels_off_the_picture():
         363,
     ]
     np.testing.assert_allclose(patches.sum(axis=1), 0.5, atol=1e-6)
-    margins = np.minimum(places[:, :2], 1 - places[:, :2]) * (300, 200)
+    margins = np.minimum(places[:, :2], 1 - places[:, :2]) * (200, 300)
     assert ((patches[:, -1] > 0) == (margins.min(axis=1) < 8)).all()
 
 

@@ -31,14 +31,14 @@ def large_patches(rgb: Rgb) -> Floats:
 
 
 def patch_places(rgb: Rgb, name: str) -> Floats:
-    """(patches, 3) for the set `name`: x as a share of the width, y of the height, radius of the longer side.
+    """(patches, 3) for the set `name`: row and column as shares of the sides, radius of the longer one.
 
     Give it the picture that was described, `read_thumbnail(path, table.SIDE)`: another size has other edges.
     """
     count, radius = PATCHES[name]
     channels = edge_channels(rgb)
     shares = (centres(channels, count) + 0.5) / channels.shape[1:]
-    return np.column_stack([shares[:, ::-1], np.full(count, radius / SIDE)]).astype(np.float32)
+    return np.column_stack([shares, np.full(count, radius / SIDE)]).astype(np.float32)
 
 
 def edge_channels(rgb: Rgb) -> Floats:
@@ -122,8 +122,4 @@ def dense(rgb: Rgb) -> Floats:
     return sample(channels, grid.reshape(2, -1).T, _WORD_RADIUS).reshape(*grid.shape[1:], -1)
 
 
-_VOCABULARY = Vocabulary("blur", dense)
-
-
-def words(rgb: Rgb) -> Floats:
-    return _VOCABULARY.histogram(rgb)
+words = Vocabulary("blur", dense).histogram

@@ -9,7 +9,7 @@ _DIRECTIONS = 18
 _FAINT = 0.01
 
 
-def pyramid(rgb: Rgb) -> Floats:
+def phog(rgb: Rgb) -> Floats:
     return planes.layout(_directions(rgb, 192), (2, 4, 8))
 
 

@@ -14,16 +14,10 @@ _FLAT = 8.0
 
 def frequencies(rgb: Rgb) -> Floats:
     """A unit vector of low DCT coefficients, each scaled by its frequency so that all count alike."""
-    small = (
-        np.asarray(Image.fromarray(rgb).resize((_SIDE, _SIDE), Image.Resampling.BOX), np.float32) @ TO_YCBCR.T
-    )
-    waves = (
-        dctn(small, axes=(0, 1), norm="ortho")[:_KEPT, :_KEPT]
-        * np.hypot(*np.indices((_KEPT, _KEPT)))[..., None]
-    )
-    colour = waves[:_KEPT_OF_COLOUR, :_KEPT_OF_COLOUR, 1:]
-    return unit(
-        np.concatenate(
-            [waves[..., 0].ravel(), colour.ravel(), _FLAT * embed(small.mean(axis=(0, 1)) / 8, 32)]
-        )
-    )
+    small = Image.fromarray(rgb).resize((_SIDE, _SIDE), Image.Resampling.BOX)
+    planes = np.asarray(small, np.float32) @ TO_YCBCR.T
+    frequency = np.hypot(*np.indices((_KEPT, _KEPT)))
+    waves = dctn(planes, axes=(0, 1), norm="ortho")[:_KEPT, :_KEPT] * frequency[..., None]
+    light, colour = waves[..., 0], waves[:_KEPT_OF_COLOUR, :_KEPT_OF_COLOUR, 1:]
+    mean = _FLAT * embed(planes.mean(axis=(0, 1)) / 8, 32)
+    return unit(np.concatenate([light, colour, mean], axis=None))

@@ -25,8 +25,4 @@ def dense(rgb: Rgb) -> Floats:
     return unit(np.exp(-2 * differences / (differences.mean(axis=2, keepdims=True) + _NOISE)))
 
 
-_VOCABULARY = Vocabulary("self-similarity", dense)
-
-
-def words(rgb: Rgb) -> Floats:
-    return _VOCABULARY.histogram(rgb)
+words = Vocabulary("self-similarity", dense).histogram

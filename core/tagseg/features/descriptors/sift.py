@@ -22,8 +22,4 @@ def dense(rgb: Rgb) -> Floats:
     return np.asarray(np.sqrt(patches / (patches.sum(axis=2, keepdims=True) + _FAINT)))
 
 
-_VOCABULARY = Vocabulary("sift", dense)
-
-
-def words(rgb: Rgb) -> Floats:
-    return _VOCABULARY.histogram(rgb)
+words = Vocabulary("sift", dense).histogram
