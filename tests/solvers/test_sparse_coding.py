@@ -14,9 +14,8 @@ SAMPLES = unit(RNG.normal(size=(6, 12)))
 GRAM, CORRELATIONS = ATOMS @ ATOMS.T, SAMPLES @ ATOMS.T
 
 
-@pytest.mark.parametrize("warm_start", [False, True])
-def test_a_linear_kernel_gives_the_lasso(warm_start):
-    codes = sparse_codes(GRAM, CORRELATIONS, 0.1, tolerance=1e-6, warm_start=warm_start)
+def test_a_linear_kernel_gives_the_lasso():
+    codes = sparse_codes(GRAM, CORRELATIONS, 0.1, tolerance=1e-6)
     lasso = Lasso(alpha=0.1 / (2 * 12), fit_intercept=False, tol=1e-10, max_iter=100_000)
     assert_allclose(codes, lasso.fit(ATOMS.T, SAMPLES.T).coef_, atol=1e-3)
 

@@ -24,14 +24,11 @@ def sparse_codes(
     *,
     tolerance: float = 1e-3,
     max_sweeps: int = 1000,
-    warm_start: bool = False,
 ) -> Floats:
     """The (samples, atoms) codes, given `gram` (atoms, atoms) and `correlations` (samples, atoms).
 
     `penalty` is a number, one per atom, or one per sample and atom. A sample is done when its optimality
     conditions hold to about `tolerance`, in the units of `correlations`, or after `max_sweeps`.
-    `warm_start` begins each row from the code of the one before. That pays when neighbours are alike,
-    and makes a code depend on the order of the rows, within the tolerance.
 
     >>> sparse_codes(np.eye(2), np.array([[1.0, 0.1]]), penalty=0.5)
     array([[0.75, 0.  ]], dtype=float32)
@@ -46,7 +43,7 @@ def sparse_codes(
         raise TagSegError("Sparse coding needs finite numbers.")
     thresholds = np.ascontiguousarray(halves * np.ones(len(gram), np.float32))
     codes = np.zeros(correlations.shape, np.float32)
-    _descend(gram, correlations, thresholds, np.float32(tolerance), max_sweeps, warm_start, codes)
+    _descend(gram, correlations, thresholds, np.float32(tolerance), max_sweeps, codes)
     return codes
 
 
@@ -62,7 +59,6 @@ def _descend(
     thresholds: Floats,
     tolerance: np.float32,
     max_sweeps: int,
-    warm_start: bool,
     codes: Floats,
 ) -> None:
     """Coordinate descent that sweeps only the atoms in use, and admits the most wanted one each sweep.
@@ -76,17 +72,12 @@ def _descend(
     excess = np.empty(atoms, np.float32)
     # Positive floats sort as their bits do, and a maximum of integers compiles to vector code.
     excess_bits, tolerance_bits = excess.view(np.int32), np.full(1, tolerance).view(np.int32)[0]
-    active, size = np.empty(atoms, np.uintp), 0
+    active = np.empty(atoms, np.uintp)
     for row in range(len(codes)):
         own = row if len(thresholds) > 1 else 0
-        size = size if warm_start else 0
+        size = 0
         for j in range(atoms):
             pull[j] = correlations[row, j]
-        for slot in range(size):
-            k = active[slot]
-            value = codes[row, k] = codes[row - 1, k]
-            for j in range(atoms):
-                pull[j] -= value * gram[k, j]
         for _ in range(max_sweeps):
             for j in range(atoms):
                 excess[j] = abs(pull[j]) - thresholds[own, j]
