@@ -35,6 +35,7 @@ class Dictionary:
 
 
 def _kernel(rows: Floats, columns: Floats) -> Floats:
+    """In place: this is most of a sketch's work, and `solvers.gaussians` would take twice as long."""
     exponents = rows @ columns.T
     exponents -= (rows**2).sum(axis=1, keepdims=True) / 2
     exponents -= (columns**2).sum(axis=1) / 2

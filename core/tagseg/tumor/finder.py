@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy import ndimage
+from scipy.special import expit
 
 from tagseg.arrays import Flags, Floats
 from tagseg.features import Encoder
 from tagseg.progress import Progress
-from tagseg.solvers.softmax import softmax
 from tagseg.tumor.frame import Frame, blur, extent, grown, overlap, whole
 from tagseg.tumor.probe import read_out, slice_tokens
 from tagseg.tumor.scan import Box, Scan
@@ -37,7 +37,7 @@ def find_tumors(scan: Scan, finder: Floats, encoder: Encoder, progress: Progress
     scores = blur(np.diff(read_out(finder, tokens))[..., 0], 0.5)
     box = bounds(np.ones(frame.shape, bool), frame)
     fine = Frame.over(box, (min(extent(side), _CELLS[len(box)]) for side in box))
-    chances = softmax(np.stack([np.zeros(fine.shape, np.float32), fine.take(scores, frame)]), axis=0)[1]
+    chances = expit(fine.take(scores, frame))
     strength = blur(chances, max(fine.shape) / 64)
     boxes: list[Box] = []
     while len(boxes) < _MOST_TUMORS and strength.max() > (_ANOTHER if boxes else _FOUND):

@@ -58,12 +58,13 @@ def whole(shape: Iterable[int]) -> Box:
     return tuple(slice(0, length) for length in shape)
 
 
+def padded(box: Box, margins: Iterable[int]) -> Box:
+    """By a margin for each axis, at both ends. It may pass the scan's edge."""
+    return tuple(slice(side.start - by, side.stop + by) for side, by in zip(box, margins, strict=True))
+
+
 def grown(box: Box, factor: float, margin: float = 0) -> Box:
-    """About its centre. It may pass the scan's edge."""
-    reaches = (round(extent(side) * (factor - 1) / 2 + margin) for side in box)
-    return tuple(
-        slice(side.start - reach, side.stop + reach) for side, reach in zip(box, reaches, strict=True)
-    )
+    return padded(box, (round(extent(side) * (factor - 1) / 2 + margin) for side in box))
 
 
 def overlap(box: Box, other: Box) -> Box:

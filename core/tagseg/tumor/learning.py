@@ -30,6 +30,8 @@ _MOST_TRUST = 0.7
 
 @dataclass(frozen=True, eq=False)
 class _Cube:
+    """One sketch, by patches and by the voxels `where`. Shares are how much of each is of each class."""
+
     token_frame: Frame
     tokens: Floats
     token_shares: Floats
@@ -44,6 +46,7 @@ class Study:
     """All that learning needs of one scan."""
 
     survey: tuple[Floats, Floats]
+    """Patches of the whole head, and their shares of background and of tumor."""
     cubes: list[_Cube]
     class_count: int
 
@@ -72,17 +75,8 @@ def study(case: Case, ids: Sequence[int], encoder: Encoder, case_count: int) -> 
         )
         where = np.zeros(view.frame.shape, bool)
         where.flat[_some((shares.sum(axis=-1) > 0.5).ravel(), 2 * quota // len(boxes) + 1, rng)] = True
-        cubes.append(
-            _Cube(
-                token_frame,
-                tokens,
-                token_shares,
-                view.frame,
-                where,
-                view.features(found, where),
-                shares[where],
-            )
-        )
+        features = view.features(found, where)
+        cubes.append(_Cube(token_frame, tokens, token_shares, view.frame, where, features, shares[where]))
     return Study(found_in_survey, cubes, sum(bool(part.any()) for part in members[1:]))
 
 

@@ -68,17 +68,12 @@ def train_model(
     ids = [label.id for label in known]
 
     def read(work: Callable[[Loader], Any]) -> list[Any]:
-        return [
-            found
-            for _, found in each(
-                work, cases, stage="Reading scans", progress=progress, failed=failed, at_once=2
-            )
-        ]
+        results = each(work, cases, stage="Reading scans", progress=progress, failed=failed, at_once=2)
+        return [found for _, found in results]
 
     if method != "default":
-        return TumorModel(
-            known, method, features, published.fit(read(lambda load: load()), ids, method, progress)
-        )
+        tables = published.fit(read(lambda load: load()), ids, method, progress)
+        return TumorModel(known, method, features, tables)
     encoder = open_encoder(features, weights=weights, progress=progress)
     studies = read(lambda load: learning.study(load(), ids, encoder, len(cases)))
     return TumorModel(known, method, features, vars(learning.learn(studies, progress)))

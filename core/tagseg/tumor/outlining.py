@@ -11,7 +11,7 @@ from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import TagSegError
 from tagseg.features import Encoder, open_encoder
 from tagseg.progress import Progress, silent
-from tagseg.tumor.frame import Frame, blur, extent, overlap, whole
+from tagseg.tumor.frame import Frame, blur, extent, overlap, padded, whole
 from tagseg.tumor.model import TumorModel
 from tagseg.tumor.pieces import piece_boxes
 from tagseg.tumor.scan import Box, Scan
@@ -41,11 +41,7 @@ def outline(
 
     if (darkest := scan.voxels.min()) < 0:  # zero must mean "no tissue"
         scan = replace(scan, voxels=scan.voxels - darkest)
-    hints = (
-        None
-        if strokes is None
-        else (strokes != UNLABELLED) * np.where(strokes == BACKGROUND.id, np.int8(-1), np.int8(1))
-    )
+    hints = None if strokes is None else _hints(strokes)
     guesses = [] if hints is None else _boxes_round_strokes(hints, boxes, scan)
     if not (model or boxes or guesses):
         raise TagSegError("Draw a box round the tumor. Finding it without one takes a trained model.")
@@ -64,6 +60,11 @@ def outline(
     if strokes is not None:
         np.copyto(labels, strokes, where=strokes != UNLABELLED)
     return labels
+
+
+def _hints(strokes: Labels) -> Floats:
+    """+1 on strokes of tumor, -1 on those of background, and 0 elsewhere."""
+    return (strokes != UNLABELLED) * np.where(strokes == BACKGROUND.id, np.int8(-1), np.int8(1))
 
 
 def _one_tumor(
@@ -94,9 +95,8 @@ def _one_tumor(
         odds[view.crust(odds > 0)] = -0.5
     native = Frame.of(view.box)
     chances = np.array([native.take(part, view.frame) for part in np.moveaxis(parts, -1, 0)])
-    return view.box, ndimage.binary_fill_holes(native.take(odds, view.frame) > 0) * (
-        1 + chances.argmax(axis=0)
-    )
+    inside = ndimage.binary_fill_holes(native.take(odds, view.frame) > 0)
+    return view.box, inside * (1 + chances.argmax(axis=0))
 
 
 def _boxes_round_strokes(hints: Floats, boxes: Sequence[Box], scan: Scan) -> list[Box]:
@@ -108,11 +108,7 @@ def _boxes_round_strokes(hints: Floats, boxes: Sequence[Box], scan: Scan) -> lis
     for piece in piece_boxes(stray, scan.spacing):
         lengths = [extent(side) * step for side, step in zip(piece, scan.spacing, strict=True)]
         width = max(1.7 * max(lengths), _SMALLEST_GUESS)
-        reaches = [
-            round((width - length) / 2 / step) for length, step in zip(lengths, scan.spacing, strict=True)
-        ]
-        cube = tuple(
-            slice(side.start - reach, side.stop + reach) for side, reach in zip(piece, reaches, strict=True)
-        )
+        steps = zip(lengths, scan.spacing, strict=True)
+        cube = padded(piece, (round((width - length) / 2 / step) for length, step in steps))
         guesses.append(overlap(cube, whole(stray.shape)))
     return guesses

@@ -16,9 +16,8 @@ def piece_boxes(mask: Flags, spacing: tuple[float, ...]) -> list[Box]:
         return []
     around = ndimage.find_objects(mask.view(np.uint8))[0]
     inside = mask[around]
-    pieces = (
-        ndimage.label(ndimage.maximum_filter(inside, [int(_GAP / step) | 1 for step in spacing]))[0] * inside
-    )
+    bridged = ndimage.maximum_filter(inside, [int(_GAP / step) | 1 for step in spacing])
+    pieces = ndimage.label(bridged)[0] * inside
     boxes = ndimage.find_objects(pieces)
     return [
         tuple(

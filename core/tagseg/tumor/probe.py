@@ -40,18 +40,11 @@ def slice_tokens(
             look = unit(look - look.mean(axis=2, keepdims=True))
             return {"tokens": np.dstack([unit(context), 0.7 * look]).astype(np.float16)}
 
-        return cached(("slice", *encoder.key, side, hashlib.sha256(grey.tobytes()).hexdigest()), compute)[
-            "tokens"
-        ]
+        digest = hashlib.sha256(grey.tobytes()).hexdigest()
+        return cached(("slice", *encoder.key, side, digest), compute)["tokens"]
 
-    tokens = np.array(
-        [
-            found
-            for _, found in each(
-                encode, list(greys), stage="Reading the scan", progress=progress, failed=stop
-            )
-        ]
-    )
+    encoded = each(encode, list(greys), stage="Reading the scan", progress=progress, failed=stop)
+    tokens = np.array([found for _, found in encoded])
     return frame, np.moveaxis(tokens.reshape(*planes.shape[:-2], side, side, -1), front, depth)
 
 

@@ -16,6 +16,7 @@ from scipy.ndimage import find_objects, map_coordinates
 from tagseg.arrays import Arrays, Flags, Floats, Indices, Labels
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
+from tagseg.tumor.frame import extent, overlap, padded, whole
 from tagseg.tumor.published_tables import Samples, dictionary_tables, svm_tables
 from tagseg.tumor.scan import Box, Case, Scan
 from tagseg.tumor.spectral import densest_cluster
@@ -33,17 +34,17 @@ _CUT_IN_BOX, _CUT_ANYWHERE = 0.001, 0.03
 def fit(cases: Sequence[Case], ids: Sequence[int], method: str, progress: Progress = silent) -> Arrays:
     """`ids[0]` is the background. Voxels whose label is not among `ids` are ignored."""
     rng = np.random.default_rng(0)
-    drawn, extent = [], np.ones(3, int)
+    drawn, largest = [], np.ones(3, int)
     for done, case in enumerate(cases):
         progress("Sampling scans", done, len(cases))
         drawn.append(_draw(case, ids, -(-_SAMPLES // len(cases)), rng))
-        extent = np.maximum(extent, np.atleast_3d(case.labels).shape)
+        largest = np.maximum(largest, np.atleast_3d(case.labels).shape)
     if {bool(index) for some in drawn for index in np.unique(some.classes)} != {False, True}:
         raise TagSegError("Training needs both tumor and normal tissue. Add masks that show each.")
     samples = Samples(*map(np.concatenate, zip(*drawn, strict=True)))
     if method == "kscsa":
         return dictionary_tables(samples, rng)
-    nodes = np.where((extent > 1) & (method == "ksca"), _LOCALITY_NODES, 1)
+    nodes = np.where((largest > 1) & (method == "ksca"), _LOCALITY_NODES, 1)
     return svm_tables(samples, nodes, rng, progress)
 
 
@@ -129,10 +130,8 @@ def _draw(case: Case, ids: Sequence[int], count: int, rng: np.random.Generator) 
     intensity, known = _intensity(case.scan), np.isin(case.labels, ids)
     near = np.zeros(known.shape, bool)
     for tight in find_objects((known & (case.labels != ids[0])).view(np.uint8)):
-        margins = [1 + round(_MARGIN * (side.stop - side.start)) for side in tight]
-        near[tuple(slice(max(s.start - m, 0), s.stop + m) for s, m in zip(tight, margins, strict=True))] = (
-            True
-        )
+        loose = padded(tight, (1 + round(_MARGIN * extent(side)) for side in tight))
+        near[overlap(loose, whole(near.shape))] = True
     pools = (np.flatnonzero(known & region) for region in (near, intensity > _AIR))
     boxed, anywhere = (rng.choice(pool, min(count, len(pool)), replace=False) for pool in pools)
     voxels = np.concatenate([boxed, anywhere])

@@ -22,3 +22,4 @@ class Case:
     labels: Labels
     """Class ids, shaped like the voxels. Every class but the background is tumor."""
     boxes: tuple[Box, ...] = ()
+    """As drawn by the user. Training ignores them, and makes its own from the labels."""

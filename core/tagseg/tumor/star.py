@@ -79,6 +79,5 @@ def _directions(axes: int) -> Floats:
     heights = (1 - 2 * steps) * (axes == 3)
     turns = 2 * np.pi * steps * (1 if axes == 2 else _RAYS[axes] * (3 - 5**0.5) / 2)
     girth = np.sqrt(1 - heights**2)
-    return np.column_stack([girth * np.cos(turns), girth * np.sin(turns), heights])[:, :axes].astype(
-        np.float32
-    )
+    directions = np.column_stack([girth * np.cos(turns), girth * np.sin(turns), heights])
+    return directions[:, :axes].astype(np.float32)
