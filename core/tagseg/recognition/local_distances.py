@@ -101,10 +101,7 @@ class LocalDistanceClassifier(TagClassifier):
 
     def tag_scores(self, X: Sequence[Sets], *, progress: Progress = silent) -> Floats:
         """The log odds of each tag's share of the vote."""
-        return self.count_votes(self.posteriors(X, progress=progress))
-
-    def count_votes(self, posteriors: Floats) -> Floats:
-        """`tag_scores`, from posteriors that are at hand."""
+        posteriors = self.posteriors(X, progress=progress)
         votes = posteriors + 1e-300
         if self.vote == "neighbours":
             ranks = np.argsort(-posteriors, axis=1, kind="stable").argsort(axis=1)

@@ -104,13 +104,11 @@ def lp_mkl(
     """Weights of unit p-norm, by their closed form and SVMs in turn, until the same gap is closed."""
     if not 1 <= p < np.inf:
         raise TagSegError(f"p must be a finite number, 1 or more, not {p}.")
+    conjugate = p / (p - 1) if p > 1 else np.inf
     best = problem.solve(np.full(problem.kernels, problem.kernels ** (-1 / p)), progress=progress)
     for _, tick in ticks(progress, _STAGE, max_rounds):
         pulls = -problem.gradient(best)
-        if (
-            _norm(pulls, p / (p - 1) if p > 1 else np.inf) - pulls @ best.weights
-            <= tolerance * best.objective
-        ):
+        if _norm(pulls, conjugate) - pulls @ best.weights <= tolerance * best.objective:
             break
         weights = (best.weights**2 * pulls) ** (1 / (p + 1))
         best = problem.solve(weights / _norm(weights, p), best, tick)

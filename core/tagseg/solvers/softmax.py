@@ -6,6 +6,7 @@ from tagseg.arrays import Floats
 
 
 def softmax(scores: Floats, *, axis: int = -1) -> Floats:
+    """As SciPy's, whose import would slow the start of every prediction."""
     odds = np.exp(scores - scores.max(axis=axis, keepdims=True))
     return np.asarray(odds / odds.sum(axis=axis, keepdims=True))
 
@@ -31,11 +32,9 @@ def fit_softmax(inputs: Floats, targets: Floats, *, weights: Floats, ridge: floa
         scores -= scores.max(axis=1, keepdims=True)
         odds = np.exp(scores)
         total = odds.sum(axis=1, keepdims=True)
-        value = (share * targets * (np.log(total) - scores)).sum(dtype=float) + (
-            shrink * coefficients**2
-        ).sum() / 2
+        entropy = (share * targets * (np.log(total) - scores)).sum(dtype=float)
         gradient = whiten.T @ (design.T @ (share * (odds / total - targets))) + shrink * coefficients
-        return value, gradient.ravel()
+        return entropy + (shrink * coefficients**2).sum() / 2, gradient.ravel()
 
     start = np.zeros(design.shape[1] * targets.shape[1])
     found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": steps}).x
