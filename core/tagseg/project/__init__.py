@@ -6,7 +6,7 @@ from tagseg.project.edits import Edit
 from tagseg.project.project import DEFAULT_NAME, SUFFIX, Project, project_file, read_project
 from tagseg.project.snapshot import Annotation, Snapshot, Source, State, StoredModel
 from tagseg.project.sqlite_file import Damaged
-from tagseg.project.tiles import TiledLabels
+from tagseg.tiles import TiledLabels
 
 __all__ = [
     "DEFAULT_NAME",

@@ -21,9 +21,9 @@ from tagseg.project.sqlite_file import (
     transaction,
     writing,
 )
-from tagseg.project.tiles import Place, Tile, TiledLabels
 from tagseg.segmentation import Settings
 from tagseg.segmentation.examples import Ruling
+from tagseg.tiles import Place, Tile, TiledLabels
 
 _WHOLE_IMAGE = -1
 

@@ -9,8 +9,8 @@ from tagseg.arrays import UNLABELLED, Flags, Labels
 from tagseg.classes import BACKGROUND, LabelClass, class_key, default_color
 from tagseg.errors import TagSegError
 from tagseg.project.snapshot import BLANK, Annotation, Snapshot, Source
-from tagseg.project.tiles import TiledLabels
 from tagseg.segmentation.examples import Ruling
+from tagseg.tiles import TiledLabels
 from tagseg.tumor.scan import Box
 
 

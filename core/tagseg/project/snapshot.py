@@ -8,9 +8,9 @@ from itertools import chain
 from typing import Literal
 
 from tagseg.classes import BACKGROUND, LabelClass
-from tagseg.project.tiles import TiledLabels
 from tagseg.segmentation import Settings
 from tagseg.segmentation.examples import Ruling
+from tagseg.tiles import TiledLabels
 from tagseg.tumor import TumorMethod
 from tagseg.tumor.scan import Box
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from tagseg.arrays import Labels
-from tagseg.project.tiles import Box
+from tagseg.tiles import Box
 
 Colorize = Callable[[Labels], NDArray[np.uint32]]
 """From labels to 0xAARRGGBB. It is given a margin of `MARGIN` on each side, which it leaves out."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from tagseg.project.tiles import Box
+from tagseg.tiles import Box
 from tagseg_app.theme import color
 from tagseg_app.tools.gesture import Point
 

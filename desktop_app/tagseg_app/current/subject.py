@@ -12,7 +12,7 @@ from tagseg.arrays import Flags, Rgb
 from tagseg.images import Picture, halvings, read_image, to_rgb, window_of
 from tagseg.images.geometry import View
 from tagseg.images.picture import Pixels
-from tagseg.project.tiles import Box as Rect
+from tagseg.tiles import Box as Rect
 from tagseg.tumor.scan import Box, Scan
 from tagseg.workflows.sources import Kind
 from tagseg.workflows.tumors import scan_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import product
 
 from tagseg.arrays import Labels
-from tagseg.project.tiles import TILE, Place, TiledLabels
+from tagseg.tiles import TILE, Place, TiledLabels
 from tagseg.tumor.scan import Box
 
 

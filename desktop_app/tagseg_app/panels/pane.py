@@ -7,7 +7,7 @@ import numpy as np
 
 from tagseg.arrays import Flags, Floats, Labels
 from tagseg.images import Draft
-from tagseg.project.tiles import Box as Rect
+from tagseg.tiles import Box as Rect
 from tagseg.tumor.scan import Box
 from tagseg_app.canvas.colors import by_class, by_heat
 from tagseg_app.canvas.mouse import Canvas

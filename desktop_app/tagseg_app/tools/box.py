@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tagseg.project.tiles import Box
+from tagseg.tiles import Box
 from tagseg_app.tools.gesture import Gesture, Point, Surface
 
 _MIN_SIDE = 2

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from tagseg.arrays import Flags, Floats, Labels, Rgb
 from tagseg.correction import Selection
-from tagseg.project.tiles import Box
+from tagseg.tiles import Box
 
 Point = tuple[float, float]
 """(row, column), where the first pixel spans 0 to 1."""
