@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from PIL import Image
 from PySide6.QtCore import QRect, Qt
@@ -42,6 +44,52 @@ def test_a_suggestion_is_no_tag_until_it_is_accepted(user):
     assert user.work.document.current == "11.png"
     user.press("Ctrl+Z")
     assert user.snapshot.images == before
+
+
+@pytest.mark.parametrize("key", ["Y", "X"], ids=["asked for", "edited"])
+def test_cancelled_learning_goes_on_with_no_change_of_tags(user, key):
+    user.select("11.png")
+    user.settle()
+    user.menu("suggest")
+    assert user.window.jobs.task(Lane.SUGGEST).stage[0]
+    user.work.status.button.click()
+    user.settle()
+    assert not suggested(user, "11.png")
+    user.press(key)
+    assert key != "Y" or "still being worked out" in user.work.browser.note.text()
+    user.settle()
+    assert suggested(user, "11.png") == {"stripes"}
+
+
+def test_y_says_why_there_is_nothing_to_accept(user):
+    def answer(name):
+        user.select(name)
+        user.press("Y")
+        return user.work.browser.note.text()
+
+    assert "are off" in answer("11.png")
+    user.menu("suggest")
+    user.settle()
+    assert "only for untagged" in answer("00.png")
+    for class_id in list(user.snapshot.classes):
+        user.work.document.edit(partial(edits.delete_class, class_id=class_id))
+    user.settle()
+    assert "two different tags" in answer("11.png")
+
+
+def test_only_a_change_of_tags_is_learnt_from(user):
+    suggestions = user.work.browser.suggestions
+    user.menu("suggest")
+    user.settle()
+    learnt = suggestions._suggester
+    user.select("00.png")
+    user.press("X", "2", "Ctrl+Z")
+    user.settle()
+    assert suggestions._suggester is learnt
+    user.press("1")
+    user.settle()
+    assert suggestions._suggester is not learnt
+    assert suggested(user, "00.png") == {"stripes"}
 
 
 def test_all_above_the_threshold_are_accepted_in_one_step(user):

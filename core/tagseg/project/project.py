@@ -42,6 +42,8 @@ class Project:
         self.path = project_file(path)
         self.on_save: Callable[[], None] = lambda: None
         """Called on the writer's thread after each commit, or failure to commit."""
+        self.on_edit: Callable[[Edit], None] = lambda edit: None
+        """Called with each edit once it shows in `snapshot`. That of an undo is the inverse."""
         self.read_only = False
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
@@ -79,21 +81,21 @@ class Project:
 
     def apply(self, edit: Edit) -> None:
         if edit:
-            self._advance(edit.applied_to(self.snapshot))
+            self._play(edit)
             self.done.append(edit)
             self.undone.clear()
 
     def undo(self) -> Edit | None:
         if not self.done:
             return None
-        self._advance(self.done[-1].inverse().applied_to(self.snapshot))
+        self._play(self.done[-1].inverse())
         self.undone.append(self.done.pop())
         return self.undone[-1]
 
     def redo(self) -> Edit | None:
         if not self.undone:
             return None
-        self._advance(self.undone[-1].applied_to(self.snapshot))
+        self._play(self.undone[-1])
         self.done.append(self.undone.pop())
         return self.done[-1]
 
@@ -156,6 +158,10 @@ class Project:
     def close(self) -> None:
         self._writer.stop()
         self._writer.lock.release()
+
+    def _play(self, edit: Edit) -> None:
+        self._advance(edit.applied_to(self.snapshot))
+        self.on_edit(edit)
 
     def _advance(self, snapshot: Snapshot) -> None:
         if self.read_only:

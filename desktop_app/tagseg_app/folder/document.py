@@ -32,6 +32,8 @@ class Problem:
 class Document(QObject):
     edited = Signal()
     """Labels, classes or settings changed."""
+    applied = Signal(object)
+    """An `Edit`, just before `edited`, for those who would otherwise have to look at every image."""
     listed = Signal()
     """`names` changed."""
     arranged = Signal()
@@ -71,7 +73,7 @@ class Document(QObject):
         self.visible: Sequence[str] = ()
         """The images whose thumbnails are on screen."""
         self._committed.connect(self.save_changed, Qt.ConnectionType.QueuedConnection)
-        project.on_save = self._committed.emit
+        project.on_save, project.on_edit = self._committed.emit, self.applied.emit
         jobs.skipped.connect(self._on_skip)
         self._versions: dict[str, int] = {}
         self._unlisted: frozenset[str] = frozenset()

@@ -97,7 +97,8 @@ class Browser(QWidget):
             if len(document.selection) == 1:
                 document.step(1)
         else:
-            self.tell("No tag is suggested here. Suggestions begin once images have two different tags.")
+            self.suggestions.resume()
+            self.tell(self.suggestions.why_none(document.selection))
 
     def accept_selected(self) -> None:
         self.note.hide()

@@ -1,0 +1,33 @@
+"""Which images have no class, and whether any has changed class, at a cost that follows the edit's size."""
+
+from collections.abc import Iterable
+
+from tagseg.project import Edit, Snapshot
+
+
+class Tagging:
+    def __init__(self) -> None:
+        self.untagged: dict[str, None] = {}
+        """An ordered set."""
+        self._marked: dict[str, frozenset[int]] = {}
+        """The classes at the last `mark`, of the images that have others now."""
+
+    @property
+    def has_changed(self) -> bool:
+        """Since the last `mark`. An edit and its undo are no change."""
+        return bool(self._marked)
+
+    def mark(self) -> None:
+        self._marked.clear()
+
+    def relist(self, names: Iterable[str], snapshot: Snapshot) -> None:
+        self.untagged = dict.fromkeys(name for name in names if not snapshot.annotation(name).classes)
+
+    def follow(self, edit: Edit) -> None:
+        for name, (before, after) in edit.images.items():
+            if self._marked.setdefault(name, before.classes) == after.classes:
+                del self._marked[name]
+            if after.classes:
+                self.untagged.pop(name, None)
+            elif before.classes:
+                self.untagged[name] = None
