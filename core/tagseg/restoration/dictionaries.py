@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tagseg.arrays import Flags, Floats
+from tagseg.parallel import one_blas_thread
 from tagseg.progress import Progress, chunks, silent
 from tagseg.solvers.ksvd import ksvd, orthogonal_pursuit
 from tagseg.solvers.multilevel import learn_multilevel, multilevel_pursuit
@@ -25,7 +26,8 @@ class Dictionary(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: object = None, *, progress: Progress = silent) -> Self:
         samples = validate_data(self, X, dtype=np.float32)
-        self.atoms_ = self._learn(samples, np.random.default_rng(self.random_state), progress)
+        with one_blas_thread():  # on a busy machine, threads stall the thousands of small products
+            self.atoms_ = self._learn(samples, np.random.default_rng(self.random_state), progress)
         return self
 
     @property
