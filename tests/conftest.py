@@ -23,6 +23,14 @@ def cache(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def logs(cache, monkeypatch):
+    """Nor does any write to the user's log."""
+    folder = cache.with_name(f"logs-{cache.name}")
+    monkeypatch.setenv("TAGSEG_LOGS", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def data():
     if not DATA.is_dir():

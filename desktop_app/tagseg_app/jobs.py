@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
 from tagseg.errors import TagSegError
+from tagseg.log import summary
 from tagseg.parallel import one_blas_thread
 from tagseg.progress import Cancelled
 
@@ -167,9 +168,9 @@ class Jobs(QObject):
 
 
 def unexpected(error: BaseException) -> TagSegError:
-    """Log a fault of our own, and word it for the user."""
+    """Log a fault of our own, which also brings up its dialog, and word it for the user."""
     logging.getLogger(__name__).error("Unexpected error", exc_info=error)
-    return TagSegError(f"Something went wrong ({type(error).__name__}: {error}). The terminal has details.")
+    return TagSegError(f"Something went wrong ({summary(error)}). The Help menu leads to the log.")
 
 
 def _run(work: Callable[[Task], object], task: Task, end: Callable[[object, object], None]) -> None:

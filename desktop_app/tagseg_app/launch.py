@@ -2,7 +2,6 @@
 
 import gc
 import signal
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -25,7 +24,7 @@ def _run(path: Path | None, notice: str | None, restore: ExitStack) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from tagseg_app.jobs import unexpected
+    from tagseg_app.faults import Faults
     from tagseg_app.theme import apply_theme
     from tagseg_app.window import Window
 
@@ -33,20 +32,25 @@ def _run(path: Path | None, notice: str | None, restore: ExitStack) -> int:
     restore.callback(gc.unfreeze)
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(["TagSeg"])
-    apply_theme(app)
+    app.setDesktopFileName("tagseg")
     collector = QTimer(interval=_COLLECT_MS)
     collector.timeout.connect(_collect)
     collector.start()
     restore.callback(collector.stop)
-    window = Window()
-    if path is not None:
-        window.open(path)
-    window.show_as_before()
+    faults = Faults()
+    restore.enter_context(faults.catching())
+    try:
+        apply_theme(app)
+        window = faults.window = Window()
+        if path is not None:
+            window.open(path)
+        window.show_as_before()
+    except Exception as error:  # started from a menu, there is no terminal to say so in
+        faults.report_failed_start(error)
+        return 1
     if notice:
         window.banners.post("notice", notice, alarm=False)
 
-    restore.callback(setattr, sys, "excepthook", sys.excepthook)
-    sys.excepthook = lambda kind, error, trace: window.banners.post("fault", str(unexpected(error)))
     interrupt = signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     restore.callback(signal.signal, signal.SIGINT, interrupt)
     return app.exec()

@@ -1,5 +1,6 @@
 """The `tagseg` command."""
 
+import faulthandler
 import io
 import sys
 
@@ -9,4 +10,11 @@ from tagseg.cli.commands import app
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal may not have a class name's script
         sys.stdout.reconfigure(errors="backslashreplace")
-    app(prog_name="tagseg")
+    if sys.stderr:  # on Windows, a program may have none
+        faulthandler.enable()
+    try:
+        app(prog_name="tagseg")
+    except Exception as error:
+        from tagseg import log
+
+        sys.exit(f"Error: something went wrong in TagSeg ({log.summary(error)}).\n{log.record(error)}")

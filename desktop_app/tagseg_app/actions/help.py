@@ -1,6 +1,7 @@
 """The Window and Help menus."""
 
 from tagseg_app.actions.command import Command, Menus
+from tagseg_app.faults import open_log_folder
 from tagseg_app.theme import choose_theme, chosen_theme
 
 
@@ -42,6 +43,8 @@ MENUS: Menus = {
     "&Help": [[
         Command("keys", "Keys…", lambda w: w.show_keys(), ("F1", "?"), enabled=None,
                 tip="List every key, and change any."),
+        Command("log", "Open the log folder", lambda w: open_log_folder(), enabled=None,
+                tip="Details of unexpected errors, to send with a report."),
     ]],
 }
 # fmt: on
