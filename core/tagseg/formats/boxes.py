@@ -69,10 +69,8 @@ def parse_box(text: str, shape: tuple[int, ...]) -> "Box":
     """Its `ValueError` goes on from "the box"."""
     if not _BETWEEN.fullmatch(_RANGE.sub("", text)):
         raise ValueError(f"is not made of whole numbers as start:stop. {_LAYOUT}")
-    ranges, size = (
-        [(int(start), int(stop)) for start, stop in _RANGE.findall(text)],
-        " x ".join(map(str, shape)),
-    )
+    ranges = [(int(start), int(stop)) for start, stop in _RANGE.findall(text)]
+    size = " x ".join(map(str, shape))
     if len(ranges) == 2 and len(shape) == 3 and 1 in shape:
         ranges.insert(shape.index(1), (0, 1))
     if len(ranges) != len(shape):

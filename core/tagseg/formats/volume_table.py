@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from tagseg.files import replacing
 from tagseg.formats.outputs import check_output
-from tagseg.formats.tables import as_csv, read_rows, unguarded
+from tagseg.formats.tables import as_csv, read_rows, unguarded, write_table
 
 VOLUME_TABLE = "volumes.csv"
 _HEADER = ("image", "class", "ml")
@@ -26,5 +25,4 @@ class VolumeTable:
     def record(self, image: str, millilitres: Mapping[str, float]) -> None:
         self._rows = [row for row in self._rows if row[0] != image]
         self._rows += [[image, name, f"{size:.6g}"] for name, size in millilitres.items()]
-        with replacing(self.path) as file:
-            file.write(as_csv([_HEADER, *self._rows]))
+        write_table(self.path, [_HEADER, *self._rows])

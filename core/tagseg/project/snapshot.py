@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from tagseg.classes import BACKGROUND, LabelClass
+from tagseg.classes import BACKGROUND, LabelClass, class_key
 from tagseg.segmentation import Settings
 from tagseg.segmentation.examples import Ruling
 from tagseg.tiles import TiledLabels
@@ -74,6 +74,10 @@ class StoredModel:
     lesson: str
     """A digest of what it was trained on, to tell whether it is out of date. Empty if it came from a file."""
 
+    @property
+    def is_imported(self) -> bool:
+        return not self.lesson
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -91,9 +95,21 @@ class Snapshot:
     trend: tuple[tuple[int, float], ...] = ()
     """Each held-out mean IoU so far, after the number of masks that were accepted then."""
 
+    @property
+    def all_classes(self) -> tuple[LabelClass, ...]:
+        return (BACKGROUND, *self.classes.values())
+
+    @cached_property
+    def classes_by_key(self) -> Mapping[str, LabelClass]:
+        """By `class_key`, with background."""
+        return {class_key(each.name): each for each in self.all_classes}
+
     @cached_property
     def tag_counts(self) -> Counter[int]:
         return Counter(chain.from_iterable(each.all_tags for each in self.images.values()))
+
+    def class_named(self, name: str) -> LabelClass:
+        return self.classes_by_key[class_key(name)]
 
     def annotation(self, name: str) -> Annotation:
         return self.images.get(name, BLANK)

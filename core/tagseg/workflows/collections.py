@@ -28,7 +28,7 @@ class Collection:
     def of_project(cls, root: Path, names: Iterable[str], snapshot: Snapshot) -> "Collection":
         paths = {root / name: name for name in names}
         tags = {path: ids for path, name in paths.items() if (ids := snapshot.annotation(name).classes)}
-        return cls(paths, tags, [BACKGROUND, *snapshot.classes.values()])
+        return cls(paths, tags, snapshot.all_classes)
 
     @property
     def untagged(self) -> list[Path]:

@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Flags, Labels
-from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import FeatureKind
 from tagseg.formats import MaskFolder, check_output
@@ -77,8 +76,7 @@ def name_group(
     The user's own strokes, accepted masks and tumor outlines stay as they are.
     """
     add_class = partial(edits.ensure_classes, names=[name])
-    classes = (BACKGROUND, *add_class(snapshot).applied_to(snapshot).classes.values())
-    class_id = next(label.id for label in classes if class_key(label.name) == class_key(name))
+    class_id = add_class(snapshot).applied_to(snapshot).class_named(name).id
     pictures = [
         each
         for each in group.pictures

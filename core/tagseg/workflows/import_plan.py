@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import TagSegError
 from tagseg.project import Edit, Snapshot, TiledLabels, edits
 
@@ -71,9 +70,8 @@ class ImportPlan:
 
 def class_ids(snapshot: Snapshot, names: Sequence[str]) -> dict[str, int]:
     """The id that each name has, or will have once the missing classes are added."""
-    classes = edits.ensure_classes(snapshot, names).applied_to(snapshot).classes
-    known = {class_key(each.name): each.id for each in (BACKGROUND, *classes.values())}
-    return {name: known[class_key(name)] for name in names}
+    completed = edits.ensure_classes(snapshot, names).applied_to(snapshot)
+    return {name: completed.class_named(name).id for name in names}
 
 
 def listed(items: Sequence[str]) -> str:

@@ -88,15 +88,8 @@ class Importer:
         plan = self._read(source, classes, undrawn)
         if not plan.images:
             unmatched = [f"Match no image: {listed(plan.unmatched)}."] if plan.unmatched else []
-            raise TagSegError(
-                " ".join(
-                    [
-                        f"{source}: has no usable labels for the images in {self.root}.",
-                        *unmatched,
-                        *plan.notes,
-                    ]
-                )
-            )
+            problem = f"{source}: has no usable labels for the images in {self.root}."
+            raise TagSegError(" ".join([problem, *unmatched, *plan.notes]))
         return plan
 
     def subfolders(self) -> ImportPlan:

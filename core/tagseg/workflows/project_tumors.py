@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tagseg.arrays import UNLABELLED, Labels
-from tagseg.classes import BACKGROUND, class_key
+from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.images import fingerprint, read_image
 from tagseg.progress import Progress, silent
@@ -64,15 +64,14 @@ def tumor_mask(
     strokes = annotation.strokes if annotation.strokes and annotation.strokes.shape == shape else None
     if not (model or boxes or (strokes and strokes.classes - {BACKGROUND.id})):
         return None
-    classes = add_tumor_classes(snapshot, model).applied_to(snapshot).classes.values()
-    ids = {class_key(each.name): each.id for each in (BACKGROUND, *classes)}
+    completed = add_tumor_classes(snapshot, model).applied_to(snapshot)
     parts = model.classes if model else PARTS
     to_project = np.zeros(UNLABELLED + 1, np.uint16)
     # A stroke of a class that the model lacks still says "tumor".
     to_model = np.full(UNLABELLED + 1, parts[1].id, np.uint16)
     to_model[UNLABELLED] = UNLABELLED
     for part in parts:
-        to_project[part.id] = ids[class_key(part.name)]
+        to_project[part.id] = completed.class_named(part.name).id
         to_model[to_project[part.id]] = part.id
     painted = strokes.to_array() if strokes else None
     guide = None if painted is None else to_model[painted]
@@ -84,12 +83,9 @@ def tumor_mask(
 
 def teachers(sources: Sources) -> dict[str, Annotation]:
     """The images whose accepted masks the tumor model learns from."""
-    images = sorted(sources.snapshot.images.items())
-    return {
-        name: each
-        for name, each in images
-        if each.accepted and name in sources.kinds and sources.of(name) == "tumor"
-    }
+    images = sources.snapshot.images
+    accepted = (name for name, each in images.items() if each.accepted and name in sources.kinds)
+    return {name: images[name] for name in sorted(name for name in accepted if sources.of(name) == "tumor")}
 
 
 def current_tumor_model(
@@ -105,7 +101,7 @@ def current_tumor_model(
     None while no accepted mask holds a tumor.
     """
     snapshot, stored = sources.snapshot, sources.snapshot.tumor_model
-    if stored and not stored.lesson:
+    if stored and stored.is_imported:
         return TumorModel.load(stored.data), stored
     cases: dict[Callable[[], Case], Path] = {}
     said, ids = [], set[int]()

@@ -59,7 +59,7 @@ def assess(
 
     None if no mask could be judged.
     """
-    classes = (BACKGROUND, *snapshot.classes.values())
+    classes = snapshot.all_classes
     position = np.zeros(UNLABELLED + 1, np.intp)
     position[[label.id for label in classes]] = range(len(classes))
     confusion, judged = np.zeros(len(classes) ** 2), 0

@@ -39,7 +39,7 @@ class TumorTransfers(QObject):
 
     def unload_model(self) -> None:
         stored = self._document.snapshot.tumor_model
-        if stored and not stored.lesson:
+        if stored and stored.is_imported:
             self._keep(None)
 
     def save_model(self) -> None:

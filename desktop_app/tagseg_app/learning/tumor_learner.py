@@ -39,7 +39,7 @@ class TumorLearner(QObject):
     @property
     def is_from_file(self) -> bool:
         stored = self._document.snapshot.tumor_model
-        return stored is not None and not stored.lesson
+        return stored is not None and stored.is_imported
 
     @property
     def weights(self) -> Path | None:
