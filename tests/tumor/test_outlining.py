@@ -117,7 +117,9 @@ def test_a_model_finds_a_tumor_with_no_box_and_leaves_a_healthy_slice_empty(mode
     assert not outline(head(21, tumor=False)[0], model=model).any()
 
 
-def test_a_volume_with_a_few_labelled_slices_teaches_deep_features(weights):
+def test_a_volume_with_a_few_labelled_slices_teaches_deep_features(weights, monkeypatch):
+    monkeypatch.setattr("tagseg.tumor.finder._SLICES", 10)  # the encoder's work is most of this test's
+    monkeypatch.setattr("tagseg.tumor.learning._ENOUGH_CUBES", 2)
     scan, truth = head(0, THICK)
     labels = np.array([0, 4, 9], np.uint16)[truth]
     labels[..., 1::3] = UNLABELLED

@@ -12,6 +12,7 @@ from tagseg.tumor.probe import read_out, slice_tokens
 from tagseg.tumor.scan import Box, Scan
 
 _CELLS = {2: 256, 3: 80}
+_SLICES = 28
 _FOUND = 0.2
 _EDGES = {2: 0.55, 3: 0.3}
 """A tumor ends at this share of its peak. In a volume its thin ends score weakly."""
@@ -28,7 +29,7 @@ def survey(scan: Scan, encoder: Encoder, progress: Progress) -> tuple[Frame, Flo
     white = 2.8 * float(np.median(levels[tissue]))
     head = overlap(grown(bounds(tissue, coarse), 1.08), whole(scan.voxels.shape))
     side = 24 if scan.voxels.ndim == 2 else 20
-    return slice_tokens(scan, head, encoder, side=side, slices=28, white=white, progress=progress)
+    return slice_tokens(scan, head, encoder, side=side, slices=_SLICES, white=white, progress=progress)
 
 
 def find_tumors(scan: Scan, finder: Floats, encoder: Encoder, progress: Progress) -> list[Box]:
