@@ -8,8 +8,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from tagseg.errors import TagSegError
 from tagseg.progress import Cancelled
+from tagseg.recognition.channels import kernel_alignment
 from tagseg.recognition.kernel_codes import KernelCodeClassifier
-from tagseg.recognition.kernel_learning import COMBINATIONS, KernelLearningClassifier, kernel_alignment
+from tagseg.recognition.kernel_learning import COMBINATIONS, KernelLearningClassifier
 
 CHANNELS = (3, 2, 4)
 METHODS = {name: KernelLearningClassifier(name, channels=CHANNELS) for name in COMBINATIONS} | {

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from tagseg.arrays import Floats
 from tagseg.errors import TagSegError
 from tagseg.progress import Progress, silent
-from tagseg.recognition.channels import MAX_SAMPLES, ChannelClassifier, distances_among, kernel_alignment
+from tagseg.recognition.channels import MAX_SAMPLES, ChannelClassifier, distances_among
 from tagseg.solvers import gaussians
 from tagseg.solvers.kernel_weights import (
     Problem,
@@ -22,8 +22,6 @@ from tagseg.solvers.kernel_weights import (
     simple_mkl,
 )
 from tagseg.solvers.validated_weights import widened
-
-__all__ = ["COMBINATIONS", "KernelLearningClassifier", "kernel_alignment"]
 
 Combination = Literal["average", "product", "simple", "lp", "hybrid", "pkl"]
 
