@@ -8,6 +8,10 @@ class TagSegError(Exception):
     """Its message names the file, the cause and what to do."""
 
 
+class BatchError(TagSegError):
+    """No one file is to blame, so a batch stops at the first of these instead of skipping every file."""
+
+
 Skip = Callable[[Path, TagSegError], None]
 """Told of each file that a batch leaves out. If it raises, the batch stops."""
 

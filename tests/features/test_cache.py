@@ -55,7 +55,7 @@ def test_the_least_recently_used_entries_make_room(cache, monkeypatch):
         (path,) = set(entries(cache)).difference(before)
         os.utime(path, (age, age))
     budget = 4.6 * path.stat().st_size
-    monkeypatch.setattr("tagseg.features.cache.BUDGET", budget)
+    monkeypatch.setenv("TAGSEG_CACHE_GB", str(budget / 1e9))
     computed("a")
     computed("e")
     assert not any(computed(key) for key in "acde")
@@ -66,7 +66,7 @@ def test_the_least_recently_used_entries_make_room(cache, monkeypatch):
 
 
 def test_an_entry_larger_than_the_budget_is_returned_but_not_kept(cache, monkeypatch):
-    monkeypatch.setattr("tagseg.features.cache.BUDGET", 100)
+    monkeypatch.setenv("TAGSEG_CACHE_GB", "1e-7")
     assert computed("a")
     assert not entries(cache)
 

@@ -1,5 +1,6 @@
 """An image as a grid of unit-length patch features."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,9 +14,12 @@ from tagseg.errors import TagSegError
 from tagseg.features import dct, deep
 from tagseg.features.cache import cached
 from tagseg.features.colour import contrasts, embed, patch_colours
+from tagseg.features.devices import precision_key
 from tagseg.features.tiling import Zoom, grid_shape, in_views
 from tagseg.features.weights import SHA256
 from tagseg.images import Source, content_key, read_rgb
+from tagseg.images.shapes import likely_shape
+from tagseg.parallel import MEMORY
 from tagseg.progress import Progress, silent
 
 FeatureKind = Literal["deep", "dct"]
@@ -27,6 +31,7 @@ CONTEXT_WIDTH = 384
 """A feature's first entries say what the patch is part of; the rest say how it looks."""
 
 _RECIPE = 1
+_BYTES_A_PIXEL, _BYTES_A_PATCH, _MANY_PATCHES = 16, 40_000, 10_000
 _WIDTHS = {"deep": 819, "dct": 627}
 _PLAIN_WIDTHS = {"deep": 384, "dct": 45}
 _LOOK_WEIGHT, _COLOUR_WEIGHT = 0.7, 0.3
@@ -57,10 +62,13 @@ class Encoder:
     describe: Callable[[Rgb], tuple[Floats, ...]]
     """From a view to its patches' (look, context), or to one grid that is used as it is."""
 
-    @property
-    def at_once(self) -> int:
-        """How many images to work on together. A large grid fills the cores, and much memory, by itself."""
-        return 8 if self.zoom == "coarse" else 2
+    def memory(self, source: Source) -> int:
+        """About the most bytes that it takes to encode an image and to make its mask."""
+        shape = likely_shape(source)
+        patches = math.prod(grid_shape(shape, self.zoom))
+        needed = _BYTES_A_PIXEL * math.prod(shape) + _BYTES_A_PATCH * patches
+        # A large grid is seen in many views, which fill the cores by themselves.
+        return max(needed, MEMORY // 2) if patches > _MANY_PATCHES else needed
 
     def encode(self, rgb: Rgb, progress: Progress = silent) -> Grid:
         rows, columns = grid_shape(rgb.shape[:2], self.zoom)
@@ -96,7 +104,8 @@ def open_encoder(
     key = (IDENTITIES[kind], _RECIPE, zoom, plain)
     if kind == "deep":
         tokens = deep.open_deep(weights, progress).tokens
-        return Encoder(key, zoom, deep.PATCH, (lambda rgb: tokens(rgb)[1:]) if plain else tokens)
+        describe = (lambda rgb: tokens(rgb)[1:]) if plain else tokens
+        return Encoder(key + precision_key(), zoom, deep.PATCH, describe)
     if plain:
         return Encoder(key, zoom, dct.BLOCK, lambda rgb: (dct.coefficients(rgb),))
     return Encoder(key, zoom, dct.PATCH, dct.describe)

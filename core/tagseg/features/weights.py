@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from tagseg.errors import TagSegError
+from tagseg.errors import BatchError
 from tagseg.progress import Cancelled, Progress, silent
 
 REPOSITORY = "facebook/dinov2-with-registers-small"
@@ -20,7 +20,7 @@ _REMEDY = (
 )
 
 
-class WeightsUnavailable(TagSegError):
+class WeightsUnavailable(BatchError):
     """The download failed, or the named folder doesn't hold the weights."""
 
 

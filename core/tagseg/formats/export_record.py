@@ -2,13 +2,14 @@
 
 import json
 import os
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from tagseg.errors import TagSegError
-from tagseg.files import writing
+from tagseg.files import replacing, writing
 from tagseg.formats.tables import as_csv
 
 RECORD = "export.csv"
@@ -34,6 +35,7 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / STATE / "journal.jsonl"
+        self._lock = threading.Lock()
         self.entries: dict[str, Entry] = {}
         for line in self._path.read_bytes().splitlines() if self._path.is_file() else ():
             with suppress(ValueError, TypeError):  # cut short by a crash
@@ -44,12 +46,22 @@ class Journal:
                 self.entries[entry.file] = entry
 
     def add(self, entry: Entry) -> None:
-        with writing(self._path), self._path.open("a") as file:
-            file.write("\n" + json.dumps([_VERSION, asdict(entry)]))
-            if not entry.origin:  # if the other kind of line is lost, its file is only written again
+        """Safe on any thread. Several may wait for the disk together."""
+        with writing(self._path), self._path.open("ab") as file:
+            with self._lock:
+                file.write(_line(entry))
                 file.flush()
+                self.entries[entry.file] = entry
+            if not entry.origin:  # if the other kind of line is lost, its file is only written again
                 os.fsync(file.fileno())
-        self.entries[entry.file] = entry
+
+    def arrange(self, images: Iterable[str]) -> None:
+        """Leave a line for each file, with those of `images` last and in that order, whichever came first."""
+        ranks = {image: rank for rank, image in enumerate(images)}
+        ordered = sorted(self.entries.values(), key=lambda each: ranks.get(each.image, -1))
+        self.entries = {each.file: each for each in ordered}
+        with replacing(self._path) as file:
+            file.writelines(map(_line, ordered))
 
     def finished(self) -> list[Entry]:
         return [
@@ -58,4 +70,8 @@ class Journal:
 
 
 def record(entries: Iterable[Entry]) -> bytes:
-    return RECORD_HEADER + as_csv(asdict(entry).values() for entry in entries)
+    return RECORD_HEADER + as_csv(vars(entry).values() for entry in entries)
+
+
+def _line(entry: Entry) -> bytes:
+    return b"\n" + json.dumps([_VERSION, vars(entry)]).encode()

@@ -2,8 +2,10 @@
 
 import hashlib
 import posixpath
+import threading
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Generator, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -19,7 +21,9 @@ from tagseg.formats.writers import EXPORT_FORMATS
 from tagseg.formats.writers.format import Chances, Origin, Result, Writer
 from tagseg.formats.writers.masks import NIFTI_WRITER
 from tagseg.images import NIFTI_SUFFIXES, container_of, is_image_name, is_mask, read_geometry
+from tagseg.parallel import behind
 
+_BYTES_A_PIXEL = 48  # with the source picture or the probabilities, which some formats need
 _ADVICE = "Use --overwrite to replace earlier masks or --resume to keep them"
 
 
@@ -79,13 +83,11 @@ class MaskFolder:
             if not ((folder / name).is_file() and (folder / name).read_bytes() == content)
         }
         self._check_replacements()
+        self._starting, self._has_started = threading.Lock(), False
 
     def write(self, name: str, mask: Labels, origin: Origin = "predicted", chances: Chances = None) -> Path:
-        while self._legend:  # first, so that an interrupted run leaves masks that can be read
-            _save(*self._legend.popitem())
-        if self._format.single and not (self._resume or self._written):
-            for part in (self._folder / STATE / self._key).glob("*"):
-                part.unlink()
+        with self._starting:
+            self._start()
         entry = Entry(name, self._files[name], self._key, origin, self._model)
         result = Result(name, self._images[name], self.paths[name], mask, self._classes, origin, chances)
         with replacing(self._folder / entry.file) as file:
@@ -95,10 +97,23 @@ class MaskFolder:
         self._written.add(name)
         return self.paths[name]
 
+    def write_all(self, results: Iterable[tuple[str, Labels, Origin, Chances]], skip: Skip) -> Generator[str]:
+        """`write` each, on other threads, while the next are being made. Yields the names written."""
+        for (name, *_), _ in behind(
+            lambda result: self.write(*result),
+            results,
+            failed=lambda result, error: skip(self._images[result[0]], error),
+            memory=lambda result: _BYTES_A_PIXEL * result[1].size,
+        ):
+            yield name
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
+        if self._written:
+            self._journal = Journal(self._folder)  # another run may have added to it
+            self._journal.arrange(self._images)
         single, finished = self._format.single, self._journal.finished()
         own = [each for each in finished if each.format == self._key]
         if not (self._written or (self._resume and own)) or (failure and single):
@@ -112,6 +127,14 @@ class MaskFolder:
             _save(self._folder / self._format.index, stems.encode(errors="surrogateescape"))
         shown = (each for each in map(_as_shown, finished) if (self._folder / each.file).is_file())
         _save(self._folder / RECORD, record(shown))
+
+    def _start(self) -> None:
+        while self._legend:  # first, so that an interrupted run leaves masks that can be read
+            _save(*self._legend.popitem())
+        if self._format.single and not (self._resume or self._has_started):
+            for part in (self._folder / STATE / self._key).glob("*"):
+                part.unlink()
+        self._has_started = True
 
     def _check_none_left_over(self, unwanted: Collection[str]) -> None:
         """Earlier predictions would pass for part of an export of accepted masks."""
@@ -177,10 +200,9 @@ def _save(path: Path, content: bytes) -> None:
 def _writers(images: Mapping[str, Path], format: str, skip: Skip) -> dict[str, Writer]:
     formats = {}
     for name, path in images.items():
-        try:
-            kind = container_of(path) if read_geometry(path) else None
-        except TagSegError:  # reported when the image is read
-            kind = container_of(path)
+        kind = container_of(path)
+        with suppress(TagSegError):  # reported when the image is read
+            kind = kind if kind and read_geometry(path) else None
         if chosen := EXPORT_FORMATS[format].writers.get(kind or "picture"):
             formats[name] = chosen
         else:
@@ -212,10 +234,12 @@ def _mask_names(images: Mapping[str, Path], formats: Mapping[str, Writer]) -> di
     return masks
 
 
-def _protect(images: Iterable[Path], masks: Iterable[Path]) -> None:
+def _protect(images: Collection[Path], masks: Iterable[Path]) -> None:
     """Among source images only our own masks may be replaced: the rest may be images outside this batch."""
-    folders = {folder for path in images for folder in (path.parent.resolve(), path.resolve().parent)}
-    guarded = {folded(str(folder)) for folder in folders}
+    folders = {path.parent for path in images} | {
+        path.resolve().parent for path in images if path.is_symlink()
+    }
+    guarded = {folded(str(folder.resolve())) for folder in folders}
     for path in masks:
         is_image = is_image_name(path.name) and path.exists() and not is_mask(path)
         if is_image and folded(str(path.parent.resolve())) in guarded:

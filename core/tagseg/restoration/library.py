@@ -10,6 +10,7 @@ import numpy as np
 from tagseg.arrays import Floats, spaced, unit
 from tagseg.errors import Skip, TagSegError
 from tagseg.images import Picture, read_image, resized, to_grey
+from tagseg.images.shapes import decoding_memory
 from tagseg.parallel import each
 from tagseg.progress import Progress
 from tagseg.restoration import patches
@@ -48,7 +49,14 @@ def read_lessons(paths: Sequence[Path], *, progress: Progress, skip: Skip) -> li
             raise TagSegError(f"{path}: is a volume, and a dictionary learns from single pictures.")
         return _lesson(picture, SAMPLES // max(len(chosen) - 1, 1))
 
-    found = each(read, chosen, stage="Reading pictures to learn from", progress=progress, failed=skip)
+    found = each(
+        read,
+        chosen,
+        stage="Reading pictures to learn from",
+        progress=progress,
+        failed=skip,
+        memory=decoding_memory,
+    )
     return [lesson for _, lesson in found if lesson.patches.any()]
 
 

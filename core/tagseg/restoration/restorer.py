@@ -1,5 +1,6 @@
 """From a recipe and a picture to a dictionary, and from both to the restored picture."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -42,6 +43,7 @@ class Restorer:
     def __init__(self, recipe: Recipe, lessons: Sequence[Lesson] | None = None) -> None:
         self.recipe, self._lessons = recipe, lessons
         self._taught: tuple[list[Lesson], Dictionary] | None = None
+        self._teaching = threading.Lock()
 
     def study(self, picture: Picture, mask: Flags | None = None, progress: Progress = silent) -> Study:
         job, noise = self.recipe.job, np.zeros(0, np.float32)
@@ -98,13 +100,14 @@ class Restorer:
             lessons = [lesson for lesson in lessons if not lesson.shows(look)]
         if not lessons:
             raise TagSegError("has no other picture to learn from. Name a folder that holds some, or none.")
-        if not (self._taught and self._taught[0] == lessons):
-            dictionary = untrained(self.recipe)
-            error = dictionary.error  # in units of the noise, which these patches don't have
-            dictionary.set_params(error=0.0)
-            dictionary.fit(np.concatenate([lesson.patches for lesson in lessons]), progress=progress)
-            self._taught = lessons, dictionary.set_params(error=error)
-        return self._taught[1]
+        with self._teaching:
+            if not (self._taught and self._taught[0] == lessons):
+                dictionary = untrained(self.recipe)
+                error = dictionary.error  # in units of the noise, which these patches don't have
+                dictionary.set_params(error=0.0)
+                dictionary.fit(np.concatenate([lesson.patches for lesson in lessons]), progress=progress)
+                self._taught = lessons, dictionary.set_params(error=error)
+            return self._taught[1]
 
 
 def check_flat(picture: Picture) -> None:

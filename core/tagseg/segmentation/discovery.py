@@ -88,7 +88,7 @@ def find_groups(
             stage="Computing features",
             progress=progress,
             failed=lambda example, error: skip(example.path, error),
-            at_once=encoder.at_once,
+            memory=lambda example: encoder.memory(example.source),
         )
     )
     if not read:

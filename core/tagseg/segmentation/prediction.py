@@ -1,18 +1,19 @@
 """From a filter bank to an image's mask."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.images import read_rgb, read_volume, resized
-from tagseg.parallel import each
+from tagseg.features.cache import Sparing, following
+from tagseg.images import read_geometry, read_rgb, read_volume, resized
+from tagseg.parallel import checkpoint, each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
@@ -21,6 +22,8 @@ from tagseg.solvers.softmax import softmax
 
 if TYPE_CHECKING:
     from tagseg.segmentation.scores import PatchScores
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,16 +116,7 @@ def predict_many(
     skip: Skip = stop,
 ) -> Iterator[tuple[Example, Prediction]]:
     """In the order given, on every core."""
-    # Opened here, so that missing weights are one error and not one for each image.
-    encoder = bank.settings.encoder(bank.zoom, weights, progress)
-    return each(
-        lambda example: predict(bank, example, weights=weights),
-        examples,
-        stage="Segmenting",
-        progress=progress,
-        failed=lambda example, error: skip(example.path, error),
-        at_once=encoder.at_once,
-    )
+    return _batch(_prediction, bank, examples, weights, progress, skip)
 
 
 def predict_masks(
@@ -134,28 +128,42 @@ def predict_masks(
     skip: Skip = stop,
 ) -> Iterator[tuple[Example, Labels]]:
     """Whole images' masks. A volume's is put together from all its slices, or left out if any fails."""
-    wholes, slices, failures = {example.path: example for example in examples}, [], set()
+    wholes, slices = {example.path: example for example in examples}, []
+    for example in examples:
+        try:
+            slices += every_slice(example)
+        except TagSegError as error:
+            skip(example.path, error)
+    for path, mask in whole_masks(bank, slices, weights=weights, progress=progress, skip=skip):
+        yield wholes[path], mask
+
+
+def whole_masks(
+    bank: Bank,
+    flats: Sequence[Example],
+    *,
+    weights: Path | None = None,
+    progress: Progress = silent,
+    skip: Skip = stop,
+) -> Iterator[tuple[Path, Labels]]:
+    """`predict_masks`, given pictures and all of each volume's slices in order."""
+    failures = set()
 
     def failed(path: Path, error: TagSegError) -> None:
         if path not in failures:
             failures.add(path)
             skip(path, error)
 
-    for example in examples:
-        try:
-            slices += every_slice(example)
-        except TagSegError as error:
-            failed(example.path, error)
-    for flat, prediction in predict_many(bank, slices, weights=weights, progress=progress, skip=failed):
+    for flat, found in _batch(_mask, bank, flats, weights, progress, failed):
         if flat.slice is None:
-            yield flat, prediction.mask
+            yield flat.path, found
         elif flat.path not in failures:
             if flat.slice == 0:
-                geometry = read_volume(flat.path).geometry
+                geometry = read_geometry(flat.path) or read_volume(flat.path).geometry
                 mask = np.empty(geometry.shape, np.uint16)
-            geometry.slices(mask)[flat.slice] = prediction.mask
+            geometry.slices(mask)[flat.slice] = found
             if flat.slice == geometry.slice_count - 1:
-                yield wholes[flat.path], mask
+                yield flat.path, mask
 
 
 def uncertainty(bank: Bank, example: Example, *, weights: Path | None = None) -> float:
@@ -169,6 +177,35 @@ def patch_scores(bank: Bank, example: Example, *, weights: Path | None = None) -
     example = _flat(example)
     grid = bank.settings.encoder(bank.zoom, weights, silent).grid(example.source)
     return score_patches(bank, grid, example.present, example.labels.load() if example.labels else None)
+
+
+def _batch(
+    work: Callable[[Bank, Path | None, Sparing, Example], T],
+    bank: Bank,
+    examples: Sequence[Example],
+    weights: Path | None,
+    progress: Progress,
+    skip: Skip,
+) -> Iterator[tuple[Example, T]]:
+    encoder = bank.settings.encoder(bank.zoom, weights, progress)
+    return each(
+        partial(work, bank, weights, Sparing()),
+        examples,
+        stage="Segmenting",
+        progress=progress,
+        failed=lambda example, error: skip(example.path, error),
+        memory=lambda example: encoder.memory(example.source),
+        portable=True,
+    )
+
+
+def _prediction(bank: Bank, weights: Path | None, policy: Sparing, example: Example) -> Prediction:
+    with following(policy):
+        return predict(bank, example, weights=weights, progress=checkpoint)
+
+
+def _mask(bank: Bank, weights: Path | None, policy: Sparing, example: Example) -> Labels:
+    return _prediction(bank, weights, policy, example).mask
 
 
 def _flat(example: Example) -> Example:

@@ -65,7 +65,7 @@ def prepare(
         stage="Computing features",
         progress=progress,
         failed=lambda example, error: skip(example.path, error),
-        at_once=encoder.at_once,
+        memory=lambda example: encoder.memory(example.source),
     ):
         pass
 
@@ -110,7 +110,19 @@ def _worth_reading(examples: Sequence[Example]) -> list[Example]:
         + tagged
         + spread([example for example in examples if not (example.tags or example.labels)], room)
     )
-    return chosen + [example for example in examples if example.rulings and example not in chosen]
+    taken = set(chosen)
+    return chosen + [example for example in examples if example.rulings and example not in taken]
+
+
+def _summary(
+    summarise: Callable[[Example, Encoder], T],
+    settings: Settings,
+    zoom: Zoom,
+    weights: Path | None,
+    example: Example,
+) -> T:
+    """The encoder is opened where this runs, which may be another machine."""
+    return summarise(example, settings.encoder(zoom, weights, silent))
 
 
 @dataclass
@@ -197,12 +209,13 @@ class _Training:
         encoder = self.settings.encoder(zoom, self.weights, self.progress)
         read = list(
             each(
-                lambda example: summarise(example, encoder),
+                partial(_summary, summarise, self.settings, zoom, self.weights),
                 self.examples,
                 stage="Computing features",
                 progress=self.progress,
                 failed=lambda example, error: self.skip(example.path, error),
-                at_once=encoder.at_once,
+                memory=lambda example: encoder.memory(example.source),
+                portable=True,
             )
         )
         if not read:

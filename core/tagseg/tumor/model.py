@@ -12,7 +12,7 @@ from tagseg.errors import TagSegError, stop
 from tagseg.features import FeatureKind, open_encoder
 from tagseg.features.encoder import IDENTITIES, check_identity
 from tagseg.files import replacing
-from tagseg.parallel import each
+from tagseg.parallel import MEMORY, each
 from tagseg.progress import Progress, silent
 from tagseg.tumor.scan import Case
 
@@ -68,7 +68,14 @@ def train_model(
     ids = [label.id for label in known]
 
     def read(work: Callable[[Loader], Any]) -> list[Any]:
-        results = each(work, cases, stage="Reading scans", progress=progress, failed=failed, at_once=2)
+        results = each(
+            work,
+            cases,
+            stage="Reading scans",
+            progress=progress,
+            failed=failed,
+            memory=lambda case: MEMORY // 2,
+        )
         return [found for _, found in results]
 
     if method != "default":

@@ -103,13 +103,14 @@ def _best_matches(
 ) -> list[Spot | None]:
     examples = sampled(map(Example, spread(paths, MOST_PICTURES)), ignore)
     best, spots = np.full(bank.filter_count, -np.inf), list[Spot | None]([None] * bank.filter_count)
+    encoder = bank.settings.encoder(bank.zoom, weights, progress)
     for example, responses in each(
         lambda example: _responses(bank, example.source, weights, silent),
         spread(examples, MOST_PICTURES),
         stage="Matching filters",
         progress=progress,
         failed=ignore,
-        at_once=bank.settings.encoder(bank.zoom, weights, progress).at_once,
+        memory=lambda example: encoder.memory(example.source),
     ):
         flat = responses.reshape(-1, bank.filter_count)
         peaks, places = flat.max(axis=0), places_of(flat.argmax(axis=0), responses.shape)

@@ -20,7 +20,8 @@ from tagseg.formats.outputs import WouldReplace, check_output
 from tagseg.formats.png import save_marked
 from tagseg.formats.restored import check_spared, restored_suffix, stamp_of, write_restored
 from tagseg.images import find_images, fingerprint, read_image, relative_name
-from tagseg.parallel import one_blas_thread
+from tagseg.images.shapes import decoding_memory
+from tagseg.parallel import checkpoint, each
 from tagseg.progress import Progress, silent
 from tagseg.restoration.atom_sheet import atom_sheet
 from tagseg.restoration.library import read_lessons
@@ -30,6 +31,7 @@ from tagseg.restoration.restorer import Restorer
 from tagseg.workflows.inputs import named_images
 
 _OPTIONS = {"denoise": {"noise", "strength"}, "fill": {"mask"}, "recover": {"share", "snr", "projection"}}
+_WORKING_MEMORY = 100 << 20
 _LOSSY = (".avif", ".heic", ".heif", ".jfif", ".jpe", ".jpeg", ".jpg", ".webp")
 _ADVICE = "Use --overwrite to replace earlier pictures or --resume to keep them"
 
@@ -84,13 +86,20 @@ def restore(
     _check_distinct(planned)
     check_spared([*sources.values(), *others], planned)
     pending = [name for name, path in targets.items() if not (resume and _is_done(path, stamp))]
-    for path in (each[name] for name in pending for each in (targets, sheets) if name in each):
+    for path in (plan[name] for name in pending for plan in (targets, sheets) if name in plan):
         check_output(path, overwrite=overwrite or resume, advice=_ADVICE)
 
     lessons = read_lessons(teachers, progress=progress, skip=skip) if teachers and pending else None
-    restorer, written = Restorer(recipe, lessons), {}
+    restorer = Restorer(recipe, lessons)
 
-    def write(name: str, report: Progress) -> RestoredFile:
+    # One picture reports its own stages, which a thread of the batch may not do to the caller.
+    stage = [("Restoring", 0, 1)]
+
+    def report(*now: Any) -> None:
+        stage[0] = now
+        checkpoint()
+
+    def write(name: str) -> RestoredFile:
         source = sources[name]
         picture = read_image(source)
         with about(source):
@@ -103,16 +112,15 @@ def restore(
         write_restored(targets[name], restored.picture, stamp, source)
         return RestoredFile(targets[name], restored.summary, restored.noise, restored.psnr)
 
-    with one_blas_thread():
-        for done, name in enumerate(pending):
-            report = progress if len(pending) == 1 else _as_one_of(progress, done, len(pending))
-            report("Reading", 0, 1)
-            try:
-                written[sources[name]] = write(name, report)
-            except TagSegError as error:
-                skip(sources[name], error)
-    progress("Restoring", len(pending), len(pending))
-    return written
+    written = each(
+        write,
+        pending,
+        stage="Restoring",
+        progress=lambda *batch: progress(*(stage[0] if batch[1:] == (0, 1) else batch)),
+        failed=lambda name, error: skip(sources[name], error),
+        memory=lambda name: _WORKING_MEMORY + 3 * decoding_memory(sources[name]),
+    )
+    return {sources[name]: file for name, file in written}
 
 
 def teachers_in(folder: str | Path | None) -> list[Path]:
@@ -214,7 +222,3 @@ def stamp_for(recipe: Recipe, inputs: list[Path]) -> str:
         with suppress(TagSegError):  # reported when it is read
             digest.update(fingerprint(path).encode())
     return digest.hexdigest()[:16]
-
-
-def _as_one_of(progress: Progress, done: int, total: int) -> Progress:
-    return lambda *_: progress("Restoring", done, total)

@@ -1,7 +1,9 @@
 """From scans, boxes and labels to a tumor model, and to a folder of tumor masks."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,8 +14,9 @@ from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import FeatureKind, open_encoder
 from tagseg.formats import Boxes, MaskFolder, VolumeTable, read_boxes
-from tagseg.images import Geometry, Picture, is_volume, read_image, to_grey
-from tagseg.parallel import each
+from tagseg.images import Geometry, Picture, read_geometry, read_image, to_grey
+from tagseg.images.shapes import decoding_memory
+from tagseg.parallel import MEMORY, checkpoint, each
 from tagseg.progress import Progress, silent
 from tagseg.tumor.measures import millilitres
 from tagseg.tumor.scan import Case, Scan
@@ -27,8 +30,7 @@ from tagseg.workflows.inputs import (
 
 log = logging.getLogger(__name__)
 
-_SEARCHES_AT_ONCE = 2  # searching a whole volume takes much memory
-_BOXES_AT_ONCE = 8
+_BYTES_A_VOXEL, _WORKING_MEMORY = 24, 64 << 20
 
 
 def scan_of(picture: Picture) -> Scan:
@@ -140,12 +142,18 @@ def segment_tumor(
         within = drawn.within(name, picture.shape)
         try:
             return tumor.outline(
-                scan_of(picture), model=trained, boxes=within, weights=encoder_folder
+                scan_of(picture), model=trained, boxes=within, weights=encoder_folder, progress=checkpoint
             ), picture.geometry
         except TagSegError as error:
             raise TagSegError(f"{path}: {error}") from error
 
-    searches = any(name not in drawn.by_image and is_volume(sources[name]) for name in folder.pending)
+    def memory(name: str) -> int:
+        with suppress(TagSegError):  # reported when it is read
+            if geometry := read_geometry(sources[name]):
+                needed = _WORKING_MEMORY + _BYTES_A_VOXEL * math.prod(geometry.shape)
+                return needed if name in drawn.by_image else max(needed, MEMORY // 2)  # a search takes more
+        return _WORKING_MEMORY + decoding_memory(sources[name])
+
     written = {}
     with folder:
         for name, (mask, geometry) in each(
@@ -154,16 +162,16 @@ def segment_tumor(
             stage="Outlining",
             progress=progress,
             failed=lambda name, error: skip(sources[name], error),
-            at_once=_SEARCHES_AT_ONCE if trained and searches else _BOXES_AT_ONCE,
+            memory=memory,
         ):
             try:
+                # The row comes first: a resumed run would not make up for one that a mask lacks.
+                if geometry and geometry.is_measured:
+                    sizes = millilitres(mask, geometry.spacing)
+                    table.record(name, {label.name: sizes.get(label.id, 0) for label in classes[1:]})
                 written[sources[name]] = folder.write(name, mask)
             except TagSegError as error:
                 skip(sources[name], error)
-                continue
-            if geometry and geometry.is_measured:
-                sizes = millilitres(mask, geometry.spacing)
-                table.record(name, {label.name: sizes.get(label.id, 0) for label in classes[1:]})
     return written
 
 

@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QToolButton
 
+from tagseg.features.deep import device_in_use
+from tagseg.progress import TimeLeft
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
 from tagseg_app.learning.learner import Learner
@@ -27,7 +29,7 @@ class Status(QFrame):
     ) -> None:
         super().__init__()
         self._document, self._learner, self._jobs = document, learner, document.jobs
-        self._tumors = tumors
+        self._tumors, self._time_left = tumors, TimeLeft()
         self.setObjectName("status")
         self.setFixedHeight(32)
         self._summary = plain_label(role="muted")
@@ -70,7 +72,8 @@ class Status(QFrame):
         tasks = (self._jobs.task(lane) for lane in _SHOWN)
         stage, done, total = next((task.stage for task in tasks if task and task.stage[0]), ("", 0, 0))
         paused = self._learner.paused and not stage
-        self.activity.setText("Training is paused" if paused else stage)
+        left = self._time_left(stage, done, total)
+        self.activity.setText("Training is paused" if paused else f"{stage}, {left}" if left else stage)
         self._bar.setVisible(bool(stage))
         self._bar.setRange(0, 1000 if total else 0)
         self._bar.setValue(1000 * done // total if total else 0)
@@ -79,6 +82,7 @@ class Status(QFrame):
         self.button.setVisible(paused or any(map(self._jobs.task, _CANCELLABLE)))
         if not stage:
             self._poll.stop()
+            self._time_left = TimeLeft()
 
     def _cancel_or_resume(self) -> None:
         if self._jobs.task(Lane.EXPORT):
@@ -97,11 +101,12 @@ class Status(QFrame):
     def _summarise(self) -> None:
         snapshot, bank = self._document.snapshot, self._learner.bank
         model, origin = self._tumors.model, "from a file" if self._tumors.is_from_file else "learnt here"
+        device = device_in_use() if snapshot.settings.features == "deep" else None
         parts = [
             f"Images: {len(self._document.names):,}",
             f"Tagged: {sum(bool(each.all_tags) for each in snapshot.images.values()):,}",
             f"Accepted: {sum(bool(each.accepted) for each in snapshot.images.values()):,}",
-            f"Features: {snapshot.settings.features}",
+            f"Features: {snapshot.settings.features}" + (f", on {device.title}" if device else ""),
             f"Filters: {bank.filter_count:,}" if bank else "",
             f"Tumor model: {model.method}, {origin}" if model else "",
         ]

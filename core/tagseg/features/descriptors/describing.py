@@ -15,11 +15,14 @@ from tagseg.features.cache import cached, recalled
 from tagseg.features.deep import open_deep
 from tagseg.features.descriptors import deep
 from tagseg.features.descriptors.table import DESCRIPTORS, SIDE
+from tagseg.features.devices import precision_key
 from tagseg.images import fingerprint, read_thumbnail
+from tagseg.images.shapes import decoding_memory
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 
 _STAGE = "Describing images"
+_WORKING_MEMORY = 32 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,8 @@ class Described:
 
 def describe(path: Path, names: Sequence[str], weights: Path | None = None) -> dict[str, Floats]:
     """A volume is described by its middle slice."""
+    if "deep" in names:  # first, because the key depends on where it starts
+        open_deep(weights)
     rgb = functools.cache(lambda: read_thumbnail(path, SIDE))
 
     def one(name: str) -> Floats:
@@ -88,15 +93,24 @@ def describe_all(
         with suppress(TagSegError, KeyError):
             found[path] = {name: recalled(_key(path, name))["values"] for name in names}
     if new := [path for path in paths if path not in found]:
-        if "deep" in names:  # so that missing weights are one error, and not one for each image
+        if "deep" in names:  # here, so that a download shows its progress
             open_deep(weights, progress)
         work = functools.partial(describe, names=names, weights=weights)
-        found |= each(work, new, stage=_STAGE, progress=progress, failed=skip)
+        found |= each(
+            work,
+            new,
+            stage=_STAGE,
+            progress=progress,
+            failed=skip,
+            memory=lambda path: _WORKING_MEMORY + decoding_memory(path),
+            portable=True,
+        )
     return Described.of({path: found[path] for path in paths if path in found}, names)
 
 
 def _key(path: Path, name: str) -> tuple[object, ...]:
-    return ("descriptor", name, DESCRIPTORS[name].version, fingerprint(path))
+    precision = precision_key() if name == "deep" else ()
+    return ("descriptor", name, DESCRIPTORS[name].version, fingerprint(path), *precision)
 
 
 def _compute(name: str, rgb: Rgb, weights: Path | None) -> Floats:
