@@ -17,6 +17,7 @@ from tagseg.cli.options import (
     Masks,
     Overwrite,
     Resume,
+    Scheduler,
     TagFile,
     Weights,
 )
@@ -39,13 +40,19 @@ app.add_typer(restoring.app)
 @app.callback(invoke_without_command=True)
 def root(
     context: typer.Context,
-    version: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
+    version: Annotated[
+        bool, Option("--version", help="Show the version, and where the encoder runs.")
+    ] = False,
 ) -> None:
     """Tag a folder of images, get pixel masks. With no command, opens the window."""
     if version:
         from importlib import metadata
 
+        from tagseg.features.devices import best_device
+
         print("tagseg", metadata.version("tagseg"))
+        with reporting() as terminal:
+            terminal.say(f"The encoder would run on {best_device().title}.")
         raise typer.Exit
     if context.invoked_subcommand is None:
         open_window()
@@ -99,6 +106,7 @@ def train(
         ),
     ] = None,
     weights: Weights = None,
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Learn a filter bank from tagged images."""
@@ -119,6 +127,7 @@ def train(
             labels=labels,
             classes=classes,
             weights=weights,
+            scheduler=scheduler,
             overwrite=overwrite,
             progress=terminal.progress,
             skip=terminal.skip,
@@ -136,17 +145,19 @@ def segment(
     output: Masks,
     format: Format = "auto",
     weights: Weights = None,
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     resume: Resume = False,
 ) -> None:
     """Write a mask for each image."""
-    with reporting() as terminal:
+    with reporting(resumable=True) as terminal:
         masks = tagseg.segment(
             bank,
             images,
             output,
             format=format,
             weights=weights,
+            scheduler=scheduler,
             overwrite=overwrite,
             resume=resume,
             progress=terminal.progress,

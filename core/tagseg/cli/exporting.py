@@ -25,7 +25,7 @@ def export(
     """Write a project's accepted masks, and predictions for the other images."""
     from tagseg.workflows import exporting
 
-    with reporting() as terminal:
+    with reporting(resumable=True) as terminal:
         exported = exporting.export(
             project,
             output,

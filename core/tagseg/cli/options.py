@@ -36,6 +36,9 @@ TagFile = Annotated[
 Weights = Annotated[
     Path | None, Option(metavar="DIR", help="A folder with the deep encoder's weights, to skip the download.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then work on the images.")
+]
 Images = Annotated[Path, Argument(metavar="IMAGES", help="An image, or a folder searched recursively.")]
 Features = Annotated[
     Literal["deep", "dct"] | None, Option(help="dct is weaker but needs no download.", show_default="deep")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import tagseg
-from tagseg.cli.options import Images, Overwrite, TagFile, Weights
+from tagseg.cli.options import Images, Overwrite, Scheduler, TagFile, Weights
 from tagseg.cli.terminal import reporting
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ def suggest(
         bool, Option("--confidences", help="Add each tag's chance of being right.")
     ] = False,
     weights: Weights = None,
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Suggest tags for new images, learned from tagged ones."""
@@ -65,6 +66,7 @@ def suggest(
             features=features or (),
             confidences=confidences,
             weights=weights,
+            scheduler=scheduler,
             overwrite=overwrite,
             progress=terminal.progress,
             skip=terminal.skip,
@@ -116,6 +118,7 @@ def search(
         str | None, Option(metavar="BOX", help='Rows and columns of the query, as in "40:90 55:120".')
     ] = None,
     weights: Weights = None,
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """List the images that are most like each query."""
@@ -130,6 +133,7 @@ def search(
             top=top,
             region=region,
             weights=weights,
+            scheduler=scheduler,
             overwrite=overwrite,
             progress=terminal.progress,
             skip=terminal.skip,

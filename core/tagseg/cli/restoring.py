@@ -59,7 +59,7 @@ def restore(
     resume: Annotated[bool, Option("--resume", help="Keep the copies that exist; write the rest.")] = False,
 ) -> None:
     """Denoise pictures, fill in missing pixels, or recover them from few measurements."""
-    with reporting() as terminal:
+    with reporting(resumable=True) as terminal:
         written = tagseg.restore(
             images,
             output,

@@ -63,7 +63,7 @@ def segment(
     resume: Resume = False,
 ) -> None:
     """Write a tumor mask for each scan, and a table of volumes."""
-    with reporting() as terminal:
+    with reporting(resumable=True) as terminal:
         masks = tagseg.segment_tumor(
             images,
             output,

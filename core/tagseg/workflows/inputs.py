@@ -17,7 +17,7 @@ from tagseg.formats import (
     subfolder_tags,
 )
 from tagseg.formats.class_lists import class_file_for, read_class_colors
-from tagseg.formats.label_images import mask_folder_in
+from tagseg.formats.label_images import load_labels, mask_folder_in
 from tagseg.images import FORMATS, find_images, fingerprint, is_image_name, relative_name
 from tagseg.progress import Progress
 from tagseg.project import DEFAULT_NAME, SUFFIX
@@ -78,7 +78,7 @@ def read_examples(
         if file := painted.by_image.get(name):
             pixels = PixelLabels(
                 f"{fingerprint(file)} {sorted(ids.items())} {painted.colors}",
-                partial(painted.load, name, ids, images[name]),
+                partial(load_labels, file, ids, images[name], painted.colors),
             )
             return Example(images[name], tag_ids, pixels)
         return Example(images[name], tag_ids)

@@ -14,6 +14,7 @@ from tagseg.images import read_rgb
 from tagseg.progress import Progress, silent
 from tagseg.recognition.indexes import Index, best_first, is_instructive
 from tagseg.recognition.methods import SEARCHES, Method, chosen
+from tagseg.workflows.cluster import on_cluster
 from tagseg.workflows.collections import Collection, check_table_output, read_collection, read_subjects
 from tagseg.workflows.suggesting import Describe, TooFewTags, describer, names_in
 
@@ -37,6 +38,7 @@ def search(
     top: int = 100,
     region: str | None = None,
     weights: str | Path | None = None,
+    scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
     skip: Skip = stop,
@@ -44,7 +46,7 @@ def search(
     """For each query, by relative name, the `top` images, best first. Saved at `output` if one is given.
 
     `images` is a folder or a project. `region`, as in "40:90 55:120", takes those rows and columns of each
-    query in place of the whole.
+    query in place of the whole. The workers of the Dask `scheduler` describe the images.
     """
     output, tags, weights = (Path(path) if path else None for path in (output, tags, weights))
     way = chosen(SEARCHES, method)
@@ -54,11 +56,12 @@ def search(
     if output:
         check_table_output(output, tags, overwrite=overwrite)
     subjects, collection = read_subjects(Path(queries)), read_collection(Path(images), tags, skip)
-    if region is None:
-        asked = describe(list(subjects), descriptors)
-    else:
-        asked = _describe_regions(list(subjects), region, descriptors, weights, skip)
-    paths, index = build_index(collection, way, descriptors, describe, progress)
+    with on_cluster(scheduler):
+        if region is None:
+            asked = describe(list(subjects), descriptors)
+        else:
+            asked = _describe_regions(list(subjects), region, descriptors, weights, skip)
+        paths, index = build_index(collection, way, descriptors, describe, progress)
     found, size = {}, max(1, _SCORES_AT_ONCE // len(paths))
     for first in range(0, len(asked), size):
         progress("Searching", first, len(asked))

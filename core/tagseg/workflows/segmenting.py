@@ -6,13 +6,15 @@ from pathlib import Path
 
 from tagseg import correction
 from tagseg.arrays import Floats, Labels
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.errors import Skip, stop
 from tagseg.formats import MaskFolder
-from tagseg.formats.writers.format import Chances
+from tagseg.formats.writers.format import Chances, Origin
 from tagseg.progress import Progress, silent
 from tagseg.segmentation import Bank, predict_many, predict_masks
 from tagseg.segmentation.examples import Example
 from tagseg.segmentation.prediction import class_chances
+from tagseg.tiles import TiledLabels
+from tagseg.workflows.cluster import on_cluster
 from tagseg.workflows.inputs import named_images
 
 
@@ -23,25 +25,30 @@ def segment(
     *,
     format: str = "auto",
     weights: str | Path | None = None,
+    scheduler: str | None = None,
     overwrite: bool = False,
     resume: bool = False,
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> dict[Path, Path]:
-    """Write a mask for each image into the folder `output`. Returns the masks written, by image."""
+    """Write a mask for each image into the folder `output`. Returns the masks written, by image.
+
+    `scheduler` is the address of a Dask scheduler, whose workers then do the segmenting.
+    """
     if not isinstance(bank, Bank):
         bank = Bank.load(Path(bank))
-    return write_masks(
-        bank,
-        named_images(Path(images)),
-        Path(output),
-        format=format,
-        weights=Path(weights) if weights else None,
-        overwrite=overwrite,
-        resume=resume,
-        progress=progress,
-        skip=skip,
-    )
+    with on_cluster(scheduler):
+        return write_masks(
+            bank,
+            named_images(Path(images)),
+            Path(output),
+            format=format,
+            weights=Path(weights) if weights else None,
+            overwrite=overwrite,
+            resume=resume,
+            progress=progress,
+            skip=skip,
+        )
 
 
 def write_masks(
@@ -68,23 +75,18 @@ def write_masks(
         skip=skip,
     )
     names = {sources[name]: name for name in folder.pending}
-    examples, written = [Example(path) for path in names], {}
-    results: Iterator[tuple[Example, Labels, Chances]]
-    if format == "probabilities":
-        predictions = predict_many(bank, examples, weights=weights, progress=progress, skip=skip)
-        results = (
-            (each, found.mask, partial(class_chances, bank, each, found)) for each, found in predictions
-        )
-    else:
-        masks = predict_masks(bank, examples, weights=weights, progress=progress, skip=skip)
-        results = ((each, mask, None) for each, mask in masks)
+    examples = [Example(path) for path in names]
+
+    def results() -> Iterator[tuple[str, Labels | TiledLabels, Origin, Chances]]:
+        if format == "probabilities":
+            for each, found in predict_many(bank, examples, weights=weights, progress=progress, skip=skip):
+                yield names[each.path], found.mask, "predicted", partial(class_chances, bank, each, found)
+        else:
+            for each, mask in predict_masks(bank, examples, weights=weights, progress=progress, skip=skip):
+                yield names[each.path], mask, "predicted", None
+
     with folder:
-        for example, mask, chances in results:
-            try:
-                written[example.path] = folder.write(names[example.path], mask, chances=chances)
-            except TagSegError as error:
-                skip(example.path, error)
-    return written
+        return {sources[name]: folder.paths[name] for name in folder.write_all(results(), skip)}
 
 
 def patch_features(

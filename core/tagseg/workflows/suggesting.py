@@ -16,6 +16,7 @@ from tagseg.recognition.indexes import is_instructive
 from tagseg.recognition.methods import SUGGESTERS, chosen
 from tagseg.recognition.suggestion import Rater, Recipe, is_exclusive
 from tagseg.solvers.sampling import balanced_rows
+from tagseg.workflows.cluster import on_cluster
 from tagseg.workflows.collections import Collection, check_table_output, read_collection, read_subjects
 
 MOST_TAGGED = 3000
@@ -47,6 +48,7 @@ def suggest(
     features: Sequence[str] = (),
     confidences: bool = False,
     weights: str | Path | None = None,
+    scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
     skip: Skip = stop,
@@ -54,7 +56,7 @@ def suggest(
     """Each new image's tags, best first, by relative name. They are saved at `output` if one is given.
 
     `tagged` is a folder or a project. A project as `new` stands for its untagged images. `confidences`
-    adds them to the table.
+    adds them to the table. The workers of the Dask `scheduler` describe the images.
     """
     output, tags, weights = (Path(path) if path else None for path in (output, tags, weights))
     recipe = Recipe(chosen(SUGGESTERS, method), names_in(features), weights)
@@ -64,7 +66,8 @@ def suggest(
     if not tags:
         _check_apart(Path(tagged), Path(new), collection)
     describe = describer(weights, progress, skip)
-    found = Suggester(collection, recipe, describe, progress).suggest(list(subjects), describe, progress)
+    with on_cluster(scheduler):
+        found = Suggester(collection, recipe, describe, progress).suggest(list(subjects), describe, progress)
     by_name = {subjects[path]: suggestions for path, suggestions in found.items()}
     if output:
         rows = [("image", "tags", "confidences")] + [

@@ -11,6 +11,7 @@ from tagseg.project import SUFFIX, read_project
 from tagseg.segmentation import Bank, Settings, missing_supervision, train_bank
 from tagseg.segmentation.settings import Detail, Kernel, Method, Step
 from tagseg.solvers import Solver
+from tagseg.workflows.cluster import on_cluster
 from tagseg.workflows.inputs import check_archive_output, project_instead, read_examples
 from tagseg.workflows.projects import train_project
 
@@ -34,6 +35,7 @@ def train(
     labels: str | Path | None = None,
     classes: str | Path | None = None,
     weights: str | Path | None = None,
+    scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
     skip: Skip = stop,
@@ -42,7 +44,7 @@ def train(
     """Learn a filter bank from a folder of images or a project, and save it at `output` if one is given.
 
     `tags` is a CSV file; without it an image's subfolder is its tag. `labels` is a folder of masks or
-    strokes, whose values the file `classes` names.
+    strokes, whose values the file `classes` names. The workers of the Dask `scheduler` compute the features.
     """
     source = Path(images)
     output, tags, labels, classes, weights = (
@@ -69,13 +71,16 @@ def train(
                     "class, or tag them with `tagseg open`."
                 )
 
-    if project:
-        settings = replace(read_project(project).snapshot.settings, **choices)
-        bank = train_project(project, settings, weights=weights, progress=progress, skip=skip)
-    elif next_step := missing_supervision(examples, found):
+    if not project and (next_step := missing_supervision(examples, found)):
         raise TagSegError(f"{tags or labels or source}: too little to train on. {next_step}")
-    else:
-        bank = train_bank(examples, found, Settings(**choices), weights=weights, progress=progress, skip=skip)
+    with on_cluster(scheduler, recall=True):
+        if project:
+            settings = replace(read_project(project).snapshot.settings, **choices)
+            bank = train_project(project, settings, weights=weights, progress=progress, skip=skip)
+        else:
+            bank = train_bank(
+                examples, found, Settings(**choices), weights=weights, progress=progress, skip=skip
+            )
     if output:
         bank.save(output)
     return bank
