@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from tagseg_app.jobs import Lane
 from tagseg_app.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,3 +39,8 @@ Menus = dict[str, list[list[Command]]]
 
 def is_volume(work: Workspace) -> bool:
     return work.review.is_volume
+
+
+def can_export(work: Workspace, what: object) -> bool:
+    """Exports share a lane, so a second would end the first half way."""
+    return bool(what) and not work.document.jobs.task(Lane.EXPORT)

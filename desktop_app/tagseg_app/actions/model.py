@@ -6,7 +6,7 @@ from tagseg.project import Source
 from tagseg.segmentation.settings import Detail
 from tagseg.tumor import TumorMethod
 from tagseg_app.actions.command import Command, Menus
-from tagseg_app.panels.bank_files import export_sheet, import_bank
+from tagseg_app.exchange.bank_files import export_sheet, import_bank
 
 
 def _setting(field: str, value: str, title: str) -> Command:

@@ -1,4 +1,4 @@
-"""Masks and banks out: the export dialog, and its jobs."""
+"""Masks out: the export dialog, and its job."""
 
 import os
 from functools import partial
@@ -18,12 +18,11 @@ from PySide6.QtWidgets import (
 from tagseg.errors import TagSegError
 from tagseg.formats import EXPORT_FORMATS, WouldReplace
 from tagseg.workflows.exporting import Exported, export_snapshot
-from tagseg.workflows.projects import current_bank
 from tagseg_app import preferences
-from tagseg_app.dialogs import Buttons, ask, choose_new_file
-from tagseg_app.exchange.transfers import count, some
-from tagseg_app.jobs import Lane, Task
+from tagseg_app.dialogs import Buttons, ask
+from tagseg_app.jobs import Lane
 from tagseg_app.theme import described, plain_label, push_button
+from tagseg_app.wording import count, some
 from tagseg_app.workspace import Workspace
 
 
@@ -90,22 +89,6 @@ class ExportDialog(QDialog):
         format = self.format.currentData()
         preferences.put("export_format", format)
         _export(self._work, self._chosen_folder(), format, accepted_only=self.scope.currentData())
-
-
-def export_bank(work: Workspace) -> None:
-    root = work.document.root
-    suggestion = root.parent / f"{root.name}.npz"
-    if path := choose_new_file(work, "Export the filter bank", suggestion, "Filter banks (*.npz)"):
-        snapshot, weights = work.document.snapshot, work.learner.weights
-
-        def save(task: Task) -> str:
-            bank, _ = current_bank(root, snapshot, weights=weights, progress=task.progress, skip=task.skip)
-            bank.save(path)
-            return f"Saved the filter bank as {path}."
-
-        work.document.jobs.start(
-            Lane.EXPORT, save, work.transfers.report, work.transfers.fail, title="Exporting"
-        )
 
 
 def _export(

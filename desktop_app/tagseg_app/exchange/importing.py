@@ -13,8 +13,8 @@ from tagseg.tumor import PARTS
 from tagseg.workflows.import_plan import ImportPlan
 from tagseg.workflows.importing import Importer, Undrawn, UnnamedValues
 from tagseg_app.dialogs import Buttons, ask
-from tagseg_app.exchange.transfers import count, some
 from tagseg_app.jobs import Lane, Task
+from tagseg_app.wording import count, some
 from tagseg_app.workspace import Workspace
 
 TABLES = "Tables (*.csv *.tsv *.txt);;All files (*)"

@@ -11,8 +11,7 @@ from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
 from tagseg_app.learning.learner import Learner
 from tagseg_app.panels.banners import Banners
-
-_NAMED = 3
+from tagseg_app.wording import count
 
 
 class Transfers(QObject):
@@ -39,11 +38,3 @@ class Transfers(QObject):
 
     def fail(self, error: TagSegError) -> None:
         self.report(str(error), alarm=True)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some(items: list[str]) -> str:
-    return ", ".join(items[:_NAMED]) + (f" and {len(items) - _NAMED:,} more" if len(items) > _NAMED else "")

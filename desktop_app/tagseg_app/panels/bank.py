@@ -17,12 +17,12 @@ from tagseg.segmentation.examples import Ruling
 from tagseg.segmentation.settings import Step
 from tagseg.workflows.contact_sheets import percent
 from tagseg.workflows.inspection import Whereabouts, heaviest_first, locate, response, winner
-from tagseg_app.exchange.transfers import count
+from tagseg_app.exchange.bank_files import search_order
 from tagseg_app.jobs import Task
-from tagseg_app.panels.bank_base import GalleryPanel
-from tagseg_app.panels.bank_files import search_order
-from tagseg_app.panels.bank_gallery import Tile
+from tagseg_app.panels.gallery import Tile
+from tagseg_app.panels.gallery_panel import GalleryPanel
 from tagseg_app.theme import class_color, push_button
+from tagseg_app.wording import count
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace

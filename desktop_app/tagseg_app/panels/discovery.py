@@ -21,11 +21,11 @@ from tagseg.segmentation.settings import Step
 from tagseg.segmentation.volumes import spread
 from tagseg.workflows.contact_sheets import percent
 from tagseg.workflows.discovering import name_group
-from tagseg_app.exchange.transfers import count
 from tagseg_app.jobs import Task
-from tagseg_app.panels.bank_base import GalleryPanel
-from tagseg_app.panels.bank_gallery import Tile
+from tagseg_app.panels.gallery import Tile
+from tagseg_app.panels.gallery_panel import GalleryPanel
 from tagseg_app.theme import class_color, described, push_button
+from tagseg_app.wording import count
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace

@@ -14,6 +14,7 @@ from tagseg_app.folder.previews import Previews
 from tagseg_app.folder.query import OPEN, STATES, Filter, Order
 from tagseg_app.folder.worklist import Worklist
 from tagseg_app.theme import plain_label, plain_tooltip, small_button
+from tagseg_app.wording import count
 
 T = TypeVar("T")
 
@@ -119,9 +120,7 @@ class FilterBar(QWidget):
         wanted, total, ranking = worklist.filter, len(document.names), worklist.ranking
         is_narrowed = wanted or (ranking and ranking.notes)
         parts = [
-            f"{len(worklist.passing):,} of {total:,}"
-            if is_narrowed
-            else f"{total:,} image{'s' * (total != 1)}",
+            f"{len(worklist.passing):,} of {total:,}" if is_narrowed else count(total, "image"),
             wanted.state,
             *(each.name for each in document.classes if each.id == wanted.class_id),
             ranking.title if ranking else f"by {worklist.order}" * (worklist.order != "name"),

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout, QWidget
 from tagseg.arrays import Floats
 from tagseg.segmentation import Example
 from tagseg_app.jobs import Task
-from tagseg_app.panels.bank_gallery import Gallery
+from tagseg_app.panels.gallery import Gallery
 from tagseg_app.theme import described, plain_label
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""A filter bank in from a file, and out as a contact sheet."""
+"""A filter bank in from a file, and out as a file or a contact sheet."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from tagseg.segmentation.volumes import spread
+from tagseg.workflows.projects import current_bank
 from tagseg_app.dialogs import choose_new_file
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
@@ -31,6 +32,22 @@ def import_bank(work: "Workspace") -> None:
     start, kinds = str(work.document.root.parent), "Filter banks (*.npz);;All files (*)"
     if file := QFileDialog.getOpenFileName(work, "Import a filter bank", start, kinds)[0]:
         work.transfers.load_bank(Path(file))
+
+
+def export_bank(work: "Workspace") -> None:
+    root = work.document.root
+    suggestion = root.parent / f"{root.name}.npz"
+    if path := choose_new_file(work, "Export the filter bank", suggestion, "Filter banks (*.npz)"):
+        snapshot, weights = work.document.snapshot, work.learner.weights
+
+        def save(task: Task) -> str:
+            bank, _ = current_bank(root, snapshot, weights=weights, progress=task.progress, skip=task.skip)
+            bank.save(path)
+            return f"Saved the filter bank as {path}."
+
+        work.document.jobs.start(
+            Lane.EXPORT, save, work.transfers.report, work.transfers.fail, title="Exporting"
+        )
 
 
 def export_sheet(work: "Workspace") -> None:
