@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tagseg.arrays import Floats
+from tagseg.arrays import Flags, Floats
 from tagseg.progress import Progress, silent
 from tagseg.recognition.channels import MAX_SAMPLES, ChannelClassifier
 from tagseg.solvers.svm import support_vector_machines
@@ -54,7 +54,7 @@ class NearestClassifier(_Plain):
     def _leads(self, distances: Floats) -> Floats:
         farthest = distances.max() + 1
 
-        def nearest(among: ArrayLike) -> Floats:
+        def nearest(among: Flags) -> Floats:
             return np.asarray(distances.min(axis=1, where=among, initial=farthest))
 
         return np.column_stack([nearest(~tagged) - nearest(tagged) for tagged in self.tags_.T])

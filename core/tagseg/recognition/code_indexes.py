@@ -48,4 +48,5 @@ class HammingIndex:
     def scores(self, queries: Described, progress: Progress) -> Floats:
         weights = self._embedding.alphas_ / max(self._embedding.alphas_.sum(), 1e-12)
         codes = pack(self._embedding.transform(queries.vectors(), progress=progress))
-        return 1 - np.stack([hamming_distances(code, self._codes, weights=weights) for code in codes])
+        distances: Floats = np.stack([hamming_distances(c, self._codes, weights=weights) for c in codes])
+        return 1 - distances

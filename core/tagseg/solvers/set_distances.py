@@ -21,7 +21,7 @@ def nearest_distances(patches: Floats, sets: Floats) -> Floats:
     columns[:-1] = patches.T
     squared = _least_products(np.ascontiguousarray(sets), columns)
     squared += (columns[:-1] ** 2).sum(axis=0)
-    return np.sqrt(np.maximum(squared, 0, out=squared), out=squared)
+    return np.asarray(np.sqrt(np.maximum(squared, 0, out=squared), out=squared))
 
 
 @compiled

@@ -64,7 +64,8 @@ def outline(
 
 def _hints(strokes: Labels) -> Floats:
     """+1 on strokes of tumor, -1 on those of background, and 0 elsewhere."""
-    return (strokes != UNLABELLED) * np.where(strokes == BACKGROUND.id, np.int8(-1), np.int8(1))
+    signs = np.where(strokes == BACKGROUND.id, np.int8(-1), np.int8(1))
+    return np.asarray(signs * (strokes != UNLABELLED))
 
 
 def _one_tumor(
