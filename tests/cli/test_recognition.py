@@ -46,6 +46,7 @@ def scenes(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def cache(scenes, monkeypatch):
     monkeypatch.setenv("TAGSEG_CACHE", str(scenes / "cache"))
+    return scenes / "cache"
 
 
 def features_for(method):
