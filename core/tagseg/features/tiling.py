@@ -16,9 +16,13 @@ Zoom = Literal["coarse", "fine", "finest"]
 
 # The fewest patches, and the widest that one may be in the picture's own pixels.
 _ZOOMS = {"coarse": (600, math.inf), "fine": (600, 28), "finest": (1200, 14)}
+FINE_PATCH = {"coarse": 28, "fine": 28, "finest": 14}
+"""In pixels, on a large picture, for a bank that doesn't record its own."""
+VIEW_SIDE = 24
+"""The patches along a square picture at coarse detail."""
 _MOST_PATCHES = 160_000
 _ONE_VIEW = 1300
-_VIEW, _OVERLAP = 28, 4
+_VIEW, OVERLAP = 28, 4
 
 
 def grid_shape(shape: Iterable[int], zoom: Zoom) -> tuple[int, int]:
@@ -33,6 +37,11 @@ def shape_of(shape: Iterable[int], count: int) -> tuple[int, int]:
     scale = math.sqrt(count / height / width)
     rows, columns = (min(max(1, round(side * scale)), count) for side in (height, width))
     return rows, columns
+
+
+def patch_side(grids: Iterable[tuple[Iterable[int], int]]) -> float:
+    """The median side of a patch, in pixels, from each picture's shape and its number of patches."""
+    return float(np.median([math.sqrt(math.prod(map(int, shape)) / count) for shape, count in grids]))
 
 
 def in_views(
@@ -53,19 +62,19 @@ def in_views(
         look, views, stage="Computing features", progress=progress, failed=stop
     ):
         sums = sums or [np.zeros((rows, columns, part.shape[2]), np.float32) for part in parts]
-        fade = np.outer(_fade(down), _fade(across))[..., None]
-        cover[down, across] += fade
+        weights = np.outer(fade(down), fade(across))[..., None]
+        cover[down, across] += weights
         for total, part in zip(sums, parts, strict=True):
-            total[down, across] += fade * part
+            total[down, across] += weights * part
     return tuple(np.divide(total, cover, out=total) for total in sums)
 
 
 def _spans(length: int) -> list[slice]:
-    count = max(1, math.ceil((length - _OVERLAP) / (_VIEW - _OVERLAP)))
-    starts = np.linspace(0, length - _OVERLAP, count + 1).round().astype(int)
-    return [slice(start, following + _OVERLAP) for start, following in itertools.pairwise(starts)]
+    count = max(1, math.ceil((length - OVERLAP) / (_VIEW - OVERLAP)))
+    starts = np.linspace(0, length - OVERLAP, count + 1).round().astype(int)
+    return [slice(start, following + OVERLAP) for start, following in itertools.pairwise(starts)]
 
 
-def _fade(span: slice) -> Floats:
+def fade(span: slice) -> Floats:
     steps = np.arange(1, span.stop - span.start + 1, dtype=np.float32)
-    return np.minimum(np.minimum(steps, steps[::-1]), _OVERLAP + 1)
+    return np.minimum(np.minimum(steps, steps[::-1]), OVERLAP + 1)

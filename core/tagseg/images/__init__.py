@@ -27,13 +27,14 @@ from tagseg.images.reading import (
     FORMATS,
     Draft,
     is_volume,
+    large_picture,
     read_draft,
     read_geometry,
     read_image,
     read_thumbnail,
 )
 from tagseg.images.signatures import container_of
-from tagseg.images.slices import Slice, Source, Volume, content_key, read_rgb, read_slice, read_volume
+from tagseg.images.slices import Crop, Slice, Source, Volume, content_key, read_rgb, read_slice, read_volume
 
 __all__ = [
     "FORMATS",
@@ -41,6 +42,7 @@ __all__ = [
     "MAX_PIXELS",
     "MAX_VOXELS",
     "NIFTI_SUFFIXES",
+    "Crop",
     "Draft",
     "Geometry",
     "Picture",
@@ -58,6 +60,7 @@ __all__ = [
     "is_image_name",
     "is_mask",
     "is_volume",
+    "large_picture",
     "overlay",
     "palette",
     "read_draft",

@@ -42,6 +42,30 @@ def to_rgb(picture: Picture) -> Rgb:
     return np.repeat(shown, 3, axis=2) if shown.shape[2] == 1 else np.ascontiguousarray(shown)
 
 
+def to_rgb_within(pixels: Pixels, span: tuple[float, float], *, has_alpha: bool) -> Rgb:
+    """Part of a grey or RGB picture, (H, W, C), given the whole's `shown_span`. It is laid on white."""
+    if (pixels.dtype, pixels.shape[2], span) == (np.uint8, 3, (0, 255)):
+        return pixels
+    rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
+    for top in range(0, len(pixels), _BAND):
+        band = pixels[top : top + _BAND]
+        shown = grey_levels(band[..., : band.shape[2] - has_alpha], span)
+        if has_alpha:
+            cover = band[..., -1:] / np.float32(1 if band.dtype.kind == "f" else np.iinfo(band.dtype).max)
+            shown = _rounded(np.nan_to_num(shown * cover + 255 * (1 - cover)))
+        rgb[top : top + _BAND] = shown
+    return rgb
+
+
+def shown_span(pixels: Pixels) -> tuple[float, float]:
+    """The values that `to_rgb` shows as black and as white in a grey or RGB picture."""
+    if pixels.dtype == np.uint8 and pixels.max() >= 16:
+        return 0, 255
+    finite = _finite(pixels)
+    white = _white(finite)
+    return _full_span(finite) if _is_crushed(finite, white) else (0, white)
+
+
 def to_grey(picture: Picture) -> Floats:
     """One finite value for each pixel or voxel. Grey data keeps its own scale."""
     if picture.pixels.shape == picture.shape:
@@ -110,14 +134,18 @@ def _eight_bits(pixels: Pixels) -> NDArray[np.uint8]:
     if pixels.dtype == np.uint8 and pixels.max() >= 16:
         return pixels
     finite = _finite(pixels)
-    white, sample = _white(finite), _sample(finite)
+    if _is_crushed(finite, white := _white(finite)):
+        return _rounded(255 * _stretched(finite))
+    return _rounded(np.multiply(finite, 255 / white, dtype=np.float32))
+
+
+def _is_crushed(finite: Pixels, white: float) -> bool:
+    sample = _sample(finite)
     low, high = np.percentile(sample, _WINDOW)
     shown_levels = 255 * (high - low) / white + 1
     # An 8-bit picture in a deeper file holds no more levels than it shows, so it is never stretched.
     held_levels = len(np.unique(sample[(low <= sample) & (sample <= high)]))
-    if finite.min() < -white / 255 or shown_levels < min(_FEW_LEVELS, held_levels / 2):
-        return _rounded(255 * _stretched(finite))
-    return _rounded(np.multiply(finite, 255 / white, dtype=np.float32))
+    return bool(finite.min() < -white / 255 or shown_levels < min(_FEW_LEVELS, held_levels / 2))
 
 
 def _white(pixels: Pixels) -> float:
@@ -151,11 +179,16 @@ def _grain(pixels: Pixels) -> float:
     return float(np.median(np.abs(np.diff(rows, axis=1)))) if pixels.shape[1] >= 16 else 0
 
 
-def _stretched(pixels: Pixels, least_span: float = 0) -> Floats:
+def _full_span(pixels: Pixels) -> tuple[float, float]:
     low, high = np.percentile(_sample(pixels), _WINDOW)
     if low == high:  # all but a few pixels are alike
         low, high = np.float64(pixels.min()), np.float64(pixels.max())
-    return np.asarray(np.clip((pixels - low) / (max(high - low, least_span) or 1), 0, 1), np.float32)
+    return low, high if high > low else low + 1
+
+
+def _stretched(pixels: Pixels, least_span: float = 0) -> Floats:
+    low, high = _full_span(pixels)
+    return np.asarray(np.clip((pixels - low) / max(high - low, least_span), 0, 1), np.float32)
 
 
 def _rounded(levels: Pixels) -> NDArray[np.uint8]:

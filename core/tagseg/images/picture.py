@@ -1,18 +1,25 @@
 """What every decoder returns."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tagseg.errors import TagSegError
 from tagseg.images.geometry import Geometry
 
 Pixels = NDArray[Any]
 
 MAX_PIXELS = 250_000_000
 """Width times height. A file may hold four values for each of these, however it splits them in channels."""
+LARGE_PIXELS = 50_000_000
+"""Above this, a tiled TIFF is worked on in parts."""
+OVERVIEW_PIXELS = 4096**2
 MAX_VOXELS = 500_000_000
 TURNED = (5, 6, 7, 8)
 """The orientations that swap rows and columns."""
@@ -40,12 +47,30 @@ class Unusable(Exception):
     """A sound file that we can't use. The reader puts the file's name before the message."""
 
 
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Unusable as error:
+        raise TagSegError(f"{path}: {error}") from None
+    except MemoryError:
+        raise TagSegError(
+            f"{path}: does not fit in memory. Close other programs, or scale it down."
+        ) from None
+    except Exception as error:  # decoders meet damage with every kind of exception
+        cause = str(error).partition("\n")[0]
+        raise TagSegError(
+            f"{path}: is damaged or cut short ({cause}). Replace it with a sound copy, or remove it."
+        ) from error
+
+
 def check_size(height: int, width: int, channels: int) -> None:
     if height * width * max(channels, 4) > 4 * MAX_PIXELS:
         depth = f" in {channels} channels" if channels > 4 else ""
         raise Unusable(
             f"{width} x {height} pixels{depth} is above the limit of {MAX_PIXELS // 10**6} megapixels. "
-            "Scale it down, or cut it into tiles."
+            "TagSeg shows and segments larger pictures only as upright, grey or RGB tiled TIFF. "
+            "Save it as that, scale it down, or cut it up."
         )
 
 

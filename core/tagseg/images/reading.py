@@ -1,9 +1,7 @@
 """The one reader. It goes by a file's content, never by its name."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -12,8 +10,11 @@ from tagseg.arrays import Rgb
 from tagseg.errors import TagSegError
 from tagseg.images.display import to_rgb
 from tagseg.images.geometry import Geometry
-from tagseg.images.picture import TURNED, Picture, Pixels, Unusable, check_size, upright
+from tagseg.images.picture import TURNED, Picture, Pixels, Unusable, check_size, explained, upright
 from tagseg.images.signatures import container_of, is_heic
+
+if TYPE_CHECKING:
+    from tagseg.images.large import LargePicture
 
 Image.MAX_IMAGE_PIXELS = None  # check_size is the one limit, and it names itself
 
@@ -40,14 +41,15 @@ def read_image(path: str | Path, *, indices: bool = False) -> Picture:
 
 def read_thumbnail(path: Path, size: int) -> Rgb:
     """The picture, or a volume's middle slice, scaled down to fit a square of `size` pixels."""
-    thumbnail = Image.fromarray(to_rgb(_read(path, draft=size)))
+    large = large_picture(path)
+    thumbnail = Image.fromarray(large.overview() if large else to_rgb(_read(path, draft=size)))
     thumbnail.thumbnail((size, size))
     return np.array(thumbnail)
 
 
 def read_draft(path: Path, size: int) -> Draft | None:
     """A large JPEG decoded at a fraction of its size, at least `size` a side. None for any other file."""
-    with _explained(path):
+    with explained(path):
         try:
             image = Image.open(path, formats=("JPEG",))
         except UnidentifiedImageError:
@@ -61,9 +63,22 @@ def read_draft(path: Path, size: int) -> Draft | None:
     return Draft(to_rgb(_read(path, draft=size)), (width, height) if turned else (height, width))
 
 
+def large_picture(path: Path) -> "LargePicture | None":
+    """From the headers alone. None for a file that is read whole, and for one whose reading will fail."""
+    if container_of(path) != "tiff":
+        return None
+    from tagseg.images.large import open_large
+
+    try:
+        status = path.stat()
+        return open_large(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    except (OSError, TagSegError):
+        return None
+
+
 def read_geometry(path: Path) -> Geometry | None:
     """`read_image(path).geometry`, from the headers alone."""
-    with _explained(path):
+    with explained(path):
         match container_of(path):
             case "dicom":
                 from tagseg.images.dicom import dicom_geometry
@@ -89,7 +104,7 @@ def is_volume(path: Path) -> bool:
 
 
 def _read(path: Path, *, indices: bool = False, draft: int | None = None) -> Picture:
-    with _explained(path):
+    with explained(path):
         match container_of(path):
             case "dicom":
                 from tagseg.images.dicom import read_dicom
@@ -108,23 +123,6 @@ def _read(path: Path, *, indices: bool = False, draft: int | None = None) -> Pic
 
             return read_heic(path)
         return _read_with_pillow(path, indices=indices, draft=draft)
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Unusable as error:
-        raise TagSegError(f"{path}: {error}") from None
-    except MemoryError:
-        raise TagSegError(
-            f"{path}: does not fit in memory. Close other programs, or scale it down."
-        ) from None
-    except Exception as error:  # decoders meet damage with every kind of exception
-        cause = str(error).partition("\n")[0]
-        raise TagSegError(
-            f"{path}: is damaged or cut short ({cause}). Replace it with a sound copy, or remove it."
-        ) from error
 
 
 def _read_with_pillow(path: Path, *, indices: bool, draft: int | None) -> Picture:

@@ -12,7 +12,8 @@ from tagseg.images.display import to_rgb, window_of, windowed
 from tagseg.images.folders import fingerprint
 from tagseg.images.geometry import Geometry
 from tagseg.images.picture import Picture, Pixels
-from tagseg.images.reading import read_image
+from tagseg.images.reading import large_picture, read_image
+from tagseg.tiles import Box
 
 _BUDGET = 512 << 20
 
@@ -22,8 +23,30 @@ class Slice(NamedTuple):
     number: int
 
 
-Source = Path | Slice
-"""Something flat: a picture, or one slice of a volume."""
+class Crop(NamedTuple):
+    """A square of a large picture."""
+
+    path: Path
+    top: int
+    left: int
+    side: int
+    whole: tuple[int, int]
+    """The picture's shape."""
+
+    @property
+    def box(self) -> Box:
+        return slice(self.top, self.top + self.side), slice(self.left, self.left + self.side)
+
+    def to_picture(self, row: float, column: float) -> tuple[float, float]:
+        """From shares of the square to shares of the picture."""
+        return (self.top + row * self.side) / self.whole[0], (self.left + column * self.side) / self.whole[1]
+
+    def from_picture(self, row: float, column: float) -> tuple[float, float]:
+        return (row * self.whole[0] - self.top) / self.side, (column * self.whole[1] - self.left) / self.side
+
+
+Source = Path | Slice | Crop
+"""Something flat: a picture, a square of one, or one slice of a volume."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +98,21 @@ def read_slice(path: Path, index: int) -> Rgb:
 
 
 def read_rgb(source: Source) -> Rgb:
-    return read_slice(*source) if isinstance(source, Slice) else to_rgb(read_image(source))
+    """A large picture gives its overview."""
+    if isinstance(source, Slice):
+        return read_slice(*source)
+    if not isinstance(source, Crop):
+        return large.overview() if (large := large_picture(source)) else to_rgb(read_image(source))
+    if not (large := large_picture(source.path)) or large.shape != source.whole:
+        raise TagSegError(f"{source.path}: has changed while it was being read. Try again.")
+    return large.read(source.box)
 
 
 def content_key(source: Source) -> str:
     """Equal keys mean equal pixels."""
-    return f"{fingerprint(source.path)}/{source.number}" if isinstance(source, Slice) else fingerprint(source)
+    if isinstance(source, Slice | Crop):
+        return "/".join(map(str, (fingerprint(source.path), *source[1:])))
+    return fingerprint(source)
 
 
 def _trim() -> None:

@@ -34,12 +34,30 @@ def read_tiff(path: Path, *, indices: bool) -> Picture:
         check_size(height, width, series.size // (height * width))
         front = [series.axes.index(axis) for axis in "YX"]
         pixels = np.moveaxis(series.asarray(), front, (0, 1)).reshape(height, width, -1)
-        pixels = _as_light(pixels, page, indices=indices)
+        pixels = as_light(pixels, page, indices=indices)
         return upright(
             pixels[..., 0] if pixels.shape[2] == 1 else pixels,
             page.tags.valueof(_ORIENTATION),
-            has_alpha=len(page.extrasamples) == 1 and page.extrasamples[0] in _ALPHAS,
+            has_alpha=has_alpha(page),
         )
+
+
+def has_alpha(page: tifffile.TiffPage) -> bool:
+    return len(page.extrasamples) == 1 and page.extrasamples[0] in _ALPHAS
+
+
+def is_plain_tiled(file: tifffile.TiffFile) -> bool:
+    """One upright page of tiles, grey or in colour."""
+    series = file.series[0]
+    page = series.keyframe
+    colours = page.samplesperpixel - has_alpha(page)
+    return (
+        page.is_tiled
+        and series.size == page.size
+        and (colours in (1, 3) or page.photometric == PHOTOMETRIC.SEPARATED)
+        and page.tags.valueof(_ORIENTATION, 1) == 1
+        and not _geometry(file)
+    )
 
 
 def _parts(file: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
@@ -99,13 +117,13 @@ def _voxels(file: tifffile.TiffFile, *, indices: bool) -> Pixels:
     page = file.series[0].keyframe
     stored = np.concatenate([part.asarray().reshape(-1, page.imagewidth, 1) for part in _parts(file)])
     # A stack's palette only tints its measurements.
-    light = _as_light(stored, page, indices=indices or page.photometric == PHOTOMETRIC.PALETTE)
+    light = as_light(stored, page, indices=indices or page.photometric == PHOTOMETRIC.PALETTE)
     planes = light.reshape(-1, page.imagelength, page.imagewidth)
     orientation = page.tags.valueof(_ORIENTATION)
     return np.stack([upright(plane, orientation, has_alpha=False).pixels for plane in planes])
 
 
-def _as_light(pixels: Pixels, page: tifffile.TiffPage, *, indices: bool) -> Pixels:
+def as_light(pixels: Pixels, page: tifffile.TiffPage, *, indices: bool) -> Pixels:
     """Stored samples, (H, W, C), as values that grow with brightness."""
     if pixels.dtype.kind not in "buif":
         raise Unusable(f"holds {pixels.dtype} values. Save it with integers or real numbers.")

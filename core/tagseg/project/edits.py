@@ -171,21 +171,24 @@ def paint(
     origin: tuple[int, ...],
     where: Flags,
     value: int | Labels,
+    *,
+    step: int = 1,
 ) -> Edit:
     """Label some pixels of a picture or volume of `shape`, or erase them with `UNLABELLED`.
 
     Paint corrects an accepted mask too. Labels drawn on a picture of another size give way.
+    `origin` and `where` count in squares of `step` pixels.
     """
     old = snapshot.annotation(name)
     strokes = old.strokes if old.strokes and old.strokes.shape == shape else None
     if np.all(value == UNLABELLED):
-        erased = _unless_empty(strokes.painted(origin, where, value)) if strokes else old.strokes
+        erased = _unless_empty(strokes.painted(origin, where, value, step=step)) if strokes else old.strokes
         return _edit(snapshot, "erase", images={name: replace(old, strokes=erased)})
     accepted = old.accepted if old.accepted and old.accepted.shape == shape else None
     new = replace(
         old,
-        strokes=_unless_empty((strokes or TiledLabels(shape)).painted(origin, where, value)),
-        accepted=accepted and accepted.painted(origin, where, value),
+        strokes=_unless_empty((strokes or TiledLabels(shape)).painted(origin, where, value, step=step)),
+        accepted=accepted and accepted.painted(origin, where, value, step=step),
     )
     return _edit(snapshot, "paint", images={name: new})
 
@@ -202,9 +205,9 @@ def accept_many(snapshot: Snapshot, masks: Mapping[str, Labels | TiledLabels]) -
     images = {}
     for name, mask in masks.items():
         tiled = mask if isinstance(mask, TiledLabels) else TiledLabels.from_array(mask)
-        for class_id in tiled.classes - {BACKGROUND.id, *snapshot.classes}:
-            tiled = tiled.relabelled(class_id, BACKGROUND.id)
-        images[name] = replace(snapshot.annotation(name), accepted=tiled, flagged=False)
+        images[name] = replace(
+            snapshot.annotation(name), accepted=tiled.keeping(snapshot.classes), flagged=False
+        )
     return _edit(snapshot, "accept mask" if len(masks) == 1 else "accept masks", images=images)
 
 

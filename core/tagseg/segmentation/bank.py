@@ -46,6 +46,8 @@ class Bank:
     shares: Floats
     """Each filter's weight: the share of its class that it stood for in training."""
     origins: tuple[Origin, ...]
+    patch_side: float = 0
+    """Of a typical patch in training, in pixels: the scale at which it sees large pictures. 0 is unknown."""
 
     @property
     def filter_count(self) -> int:
@@ -58,6 +60,7 @@ class Bank:
             "zoom": self.zoom,
             "familiar": self.familiar,
             "origins": self.origins,
+            "patch_side": self.patch_side,
         }
         arrays: Arrays = {name: np.asarray(getattr(self, name), kind) for name, kind in _ARRAYS.items()}
         return _ARCHIVE.write(self.classes, header, arrays)
@@ -81,7 +84,13 @@ def _checked(classes: tuple[LabelClass, ...], header: dict[str, Any], stored: Ar
         for image, index, row, column in header["origins"]
     )
     bank = Bank(
-        classes, settings, header["zoom"], familiar=float(header["familiar"]), origins=origins, **arrays
+        classes,
+        settings,
+        header["zoom"],
+        familiar=float(header["familiar"]),
+        patch_side=float(header.get("patch_side", 0)),
+        origins=origins,
+        **arrays,
     )
     count, width = bank.filter_count, feature_width(settings.features, plain=settings.method == "paper")
     shapes = [(count, width), (count,), (count, len(classes)), (len(classes),), (count,)]
@@ -90,7 +99,7 @@ def _checked(classes: tuple[LabelClass, ...], header: dict[str, Any], stored: Ar
         and 0 <= bank.filter_classes.min() <= bank.filter_classes.max() < len(classes)
         and len(origins) == count
         and all(0 <= each.row <= 1 and 0 <= each.column <= 1 for each in origins)
-        and np.isfinite(bank.familiar)
+        and np.isfinite([bank.familiar, bank.patch_side]).all()
         and bank.zoom in get_args(Zoom)
     ):
         raise ValueError("its parts don't fit together")

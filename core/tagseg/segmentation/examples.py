@@ -3,9 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tagseg.arrays import Labels
-from tagseg.images import Slice, Source
+from tagseg.images import Crop, Slice, Source, large_picture
+from tagseg.tiles import TiledLabels
+
+if TYPE_CHECKING:
+    from tagseg.images.large import LargePicture
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,13 @@ class PixelLabels:
     """Equal keys mean equal labels: a digest of the content, say."""
     load: Callable[[], Labels] = field(compare=False)
     """Called on any thread."""
+    tiled: TiledLabels | None = field(default=None, compare=False)
+    """The same labels, if they are at hand in this form. A large picture's are never unpacked whole."""
+
+    def tiles(self, shape: tuple[int, ...]) -> TiledLabels:
+        """None of them, if they were made for a picture of another shape."""
+        tiled = self.tiled or TiledLabels.from_array(self.load())
+        return tiled if tiled.shape == shape else TiledLabels(shape)
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,8 @@ class Example:
     slice: int | None = None
     """Along a volume's slice axis; the tags and labels are then that slice's. None is the whole image."""
     rulings: frozenset[Ruling] = frozenset()
+    crop: Crop | None = None
+    """A square of a large picture; the tags, labels and rulings are then that square's."""
 
     @property
     def present(self) -> frozenset[int]:
@@ -47,4 +61,13 @@ class Example:
 
     @property
     def source(self) -> Source:
-        return self.path if self.slice is None else Slice(self.path, self.slice)
+        return self.crop or (self.path if self.slice is None else Slice(self.path, self.slice))
+
+    @property
+    def large(self) -> "LargePicture | None":
+        """Set if it is the whole of a picture that has to be worked on in parts."""
+        return large_picture(self.path) if self.source is self.path else None
+
+    def in_picture(self, row: float, column: float) -> tuple[float, float]:
+        """From shares of its source to shares of the whole picture or slice."""
+        return self.crop.to_picture(row, column) if self.crop else (row, column)

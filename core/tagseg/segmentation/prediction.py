@@ -17,8 +17,9 @@ from tagseg.parallel import checkpoint, each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
-from tagseg.segmentation.volumes import every_slice
+from tagseg.segmentation.volumes import every_slice, sampled
 from tagseg.solvers.softmax import softmax
+from tagseg.tiles import TiledLabels
 
 if TYPE_CHECKING:
     from tagseg.segmentation.scores import PatchScores
@@ -67,9 +68,14 @@ def predict(
 
     Pass the picture as `rgb` if it has been read already. A volume with no slice stands for its middle one.
     """
+    from tagseg.segmentation.blocks import Blocks
     from tagseg.segmentation.scores import score_patches
     from tagseg.segmentation.snap import snap
 
+    if example.large:
+        mask, scores = Blocks(bank, example, weights=weights, progress=progress).unpacked(progress)
+        painted = example.labels.load() if example.labels else None
+        return Prediction(mask, scores, softmax(scores.logits).max(axis=2), painted)
     example = _flat(example)
     encoder = bank.settings.encoder(bank.zoom, weights, progress)
     if rgb is None:
@@ -94,7 +100,7 @@ def class_chances(bank: Bank, example: Example, prediction: Prediction) -> dict[
     from tagseg.segmentation.snap import snapped_chances
 
     logits, painted = prediction.scores.logits, prediction.painted
-    if bank.settings.method == "paper":
+    if bank.settings.method == "paper" or example.large:
         planes = softmax(logits).transpose(2, 0, 1)
     else:
         planes = snapped_chances(logits, read_rgb(example.source))
@@ -126,12 +132,20 @@ def predict_masks(
     weights: Path | None = None,
     progress: Progress = silent,
     skip: Skip = stop,
-) -> Iterator[tuple[Example, Labels]]:
-    """Whole images' masks. A volume's is put together from all its slices, or left out if any fails."""
+) -> Iterator[tuple[Example, Labels | TiledLabels]]:
+    """Whole images' masks. A volume's is put together from all its slices, or left out if any fails.
+
+    Large pictures come first, each made on every core, and their masks are tiled.
+    """
+    from tagseg.segmentation.blocks import Blocks
+
     wholes, slices = {example.path: example for example in examples}, []
     for example in examples:
         try:
-            slices += every_slice(example)
+            if example.large:
+                yield example, Blocks(bank, example, weights=weights, progress=progress).whole(progress)
+            else:
+                slices += every_slice(example)
         except TagSegError as error:
             skip(example.path, error)
     for path, mask in whole_masks(bank, slices, weights=weights, progress=progress, skip=skip):
@@ -209,7 +223,8 @@ def _mask(bank: Bank, weights: Path | None, policy: Sparing, example: Example) -
 
 
 def _flat(example: Example) -> Example:
-    slices = every_slice(example)
+    """The middle slice of a volume, or a square of a large picture."""
+    slices = sampled([example], stop) if example.large else every_slice(example)
     return slices[len(slices) // 2]
 
 

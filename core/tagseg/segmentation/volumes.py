@@ -11,12 +11,14 @@ from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND
 from tagseg.errors import Skip, TagSegError
 from tagseg.images import Geometry, read_geometry
+from tagseg.segmentation.crops import matching_side, sample_crops
 from tagseg.segmentation.examples import Example, PixelLabels
 
 T = TypeVar("T")
 
 _SAMPLE = 8
 """Neighbouring slices teach much the same."""
+_MATCHED = 3
 
 
 def every_slice(example: Example) -> list[Example]:
@@ -29,12 +31,16 @@ def every_slice(example: Example) -> list[Example]:
 
 
 def sampled(examples: Iterable[Example], skip: Skip) -> list[Example]:
-    """Each whole volume gives way to a few of its slices."""
-    flat = []
-    for example in examples:
+    """Each whole volume gives way to a few of its slices, and each large picture to a few squares."""
+    flat, kinds = [], [(example, example.large) for example in examples]
+    side = cache(lambda: matching_side(spread([each for each, large in kinds if not large], _MATCHED)))
+    for example, large in kinds:
         try:
-            geometry = _whole_volume(example)
-            flat += _sample(example, geometry) if geometry else [example]
+            if large:
+                flat += sample_crops(example, large.shape, side())
+            else:
+                geometry = _whole_volume(example)
+                flat += _sample(example, geometry) if geometry else [example]
         except TagSegError as error:
             skip(example.path, error)
     return flat

@@ -11,7 +11,7 @@ from tagseg.errors import Skip, TagSegError, stop
 from tagseg.formats import MaskFolder
 from tagseg.formats.writers.format import Chances, Origin
 from tagseg.progress import Progress, silent
-from tagseg.project import Snapshot, read_project
+from tagseg.project import Snapshot, TiledLabels, read_project
 from tagseg.segmentation import TooFewLabels
 from tagseg.workflows.project_masks import ProjectMasks, accepted_masks
 from tagseg.workflows.projects import image_names
@@ -105,7 +105,7 @@ def export_snapshot(
         skip=skip,
     )
 
-    def results() -> Iterator[tuple[str, Labels, Chances]]:
+    def results() -> Iterator[tuple[str, Labels | TiledLabels, Chances]]:
         for name in filter(tagged.__contains__, output.pending):  # a table of tags asks only what is there
             yield name, np.array(list(tagged[name]), np.uint16), None
         try:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tagseg.arrays import UNLABELLED, Labels
+from tagseg.arrays import UNLABELLED, Floats, Labels
 from tagseg.errors import Skip, TagSegError, ignore, stop
 from tagseg.formats.writers.format import Chances
-from tagseg.images import read_image, relative_name
+from tagseg.images import large_picture, read_image, relative_name
 from tagseg.progress import Progress, silent
 from tagseg.project import Snapshot, TiledLabels
-from tagseg.segmentation import TooFewLabels, predict_many
+from tagseg.segmentation import Bank, Example, TooFewLabels, predict, predict_many
 from tagseg.segmentation.prediction import class_chances
 from tagseg.workflows.project_tumors import add_tumor_classes, current_tumor_model, tumor_mask
 from tagseg.workflows.projects import current_bank, example, image_names, volume_mask, was_resized
@@ -58,10 +58,13 @@ class ProjectMasks:
         known = add_tumor_classes(snapshot, self._model).applied_to(snapshot) if self._scans else snapshot
         self.classes = list(known.classes.values())
 
-    def of(self, names: Sequence[str], skip: Skip = stop) -> Iterator[tuple[str, Labels, Chances]]:
+    def of(
+        self, names: Sequence[str], skip: Skip = stop
+    ) -> Iterator[tuple[str, Labels | TiledLabels, Chances]]:
         root, sources, weights, progress = self._root, self._sources, self._weights, self._progress
         for name in filter(self.accepted.__contains__, names):
-            yield name, self.accepted[name].to_array(), None
+            labels = self.accepted[name]
+            yield name, labels if large_picture(root / name) else labels.to_array(), None
         for name in filter(self._scans.__contains__, names):
             try:
                 scan = scan_of(read_image(root / name))
@@ -83,7 +86,9 @@ class ProjectMasks:
 
 def _from_bank(
     root: Path, sources: Sources, names: Sequence[str], weights: Path | None, progress: Progress, skip: Skip
-) -> Iterator[tuple[str, Labels, Chances]]:
+) -> Iterator[tuple[str, Labels | TiledLabels, Chances]]:
+    from tagseg.segmentation.blocks import Blocks
+
     if not names:
         return
     snapshot = sources.snapshot
@@ -91,7 +96,19 @@ def _from_bank(
     # An imported bank outlives a deleted class, which then counts as background, as it does on screen.
     known = np.zeros(UNLABELLED + 1, np.uint16)
     known[list(snapshot.classes)] = list(snapshot.classes)
-    flat = [example(root, snapshot, name) for name in names if sources.kinds.get(name) != "volume"]
+    large = [name for name in names if large_picture(root / name)]
+    for name in large:
+        try:
+            asked = example(root, snapshot, name)
+            tiled = Blocks(bank, asked, weights=weights, progress=progress).whole(progress)
+            yield name, tiled.keeping(snapshot.classes), partial(_large_chances, bank, asked, weights)
+        except TagSegError as error:
+            skip(root / name, error)
+    flat = [
+        example(root, snapshot, name)
+        for name in names
+        if sources.kinds.get(name) != "volume" and name not in large
+    ]
     for each, prediction in predict_many(bank, flat, weights=weights, skip=skip):
         yield (
             relative_name(each.path, root),
@@ -105,3 +122,7 @@ def _from_bank(
                 yield name, known[mask], None
             except TagSegError as error:
                 skip(root / name, error)
+
+
+def _large_chances(bank: Bank, asked: Example, weights: Path | None) -> dict[int, Floats]:
+    return class_chances(bank, asked, predict(bank, asked, weights=weights))

@@ -11,7 +11,15 @@ import numpy as np
 
 from tagseg.arrays import UNLABELLED, Labels
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.images import find_images, fingerprint, is_volume, read_geometry, read_image, relative_name
+from tagseg.images import (
+    find_images,
+    fingerprint,
+    is_volume,
+    large_picture,
+    read_geometry,
+    read_image,
+    relative_name,
+)
 from tagseg.progress import Progress, silent
 from tagseg.project import Project, Snapshot, StoredModel, TiledLabels, edits, read_project
 from tagseg.segmentation import Bank, Settings, predict_many, train_bank
@@ -49,7 +57,11 @@ def example(root: Path, snapshot: Snapshot, name: str, index: int | None = None)
         tags = frozenset()
     elif annotation.accepted:
         tags = annotation.classes
-    pixels = PixelLabels(f"{labels.digest} {index}", partial(_load_labels, path, labels, index))
+    pixels = PixelLabels(
+        f"{labels.digest} {index}",
+        partial(_load_labels, path, labels, index),
+        labels if index is None else None,
+    )
     return Example(path, tags, pixels, slice=index, rulings=annotation.rulings)
 
 
@@ -149,7 +161,7 @@ def _examples(root: Path, snapshot: Snapshot, name: str) -> list[Example]:
 
 def _lesson(root: Path, snapshot: Snapshot) -> str:
     """A digest of all that training depends on."""
-    said = []
+    said: list[object] = []
     for name, each in sorted(snapshot.images.items()):
         labels = None if each.source == "tumor" else each.pixel_labels
         if labels or each.all_tags or each.rulings:
@@ -159,6 +171,8 @@ def _lesson(root: Path, snapshot: Snapshot) -> str:
                 said.append(
                     (fingerprint(root / name), sorted(each.tags), slices, labels and labels.digest, rulings)
                 )
+                if large_picture(root / name):  # a bank that saw it whole learned another scale
+                    said.append("in squares")
     return hashlib.sha256(ascii((snapshot.settings, snapshot.classes, said)).encode()).hexdigest()
 
 
@@ -185,4 +199,4 @@ def _grid(path: Path) -> tuple[tuple[int, ...], int | None]:
 def _read_grid(path: Path, content: str) -> tuple[tuple[int, ...], int | None]:
     if geometry := read_geometry(path):
         return geometry.shape, geometry.slice_axis
-    return read_image(path).shape, None
+    return (large_picture(path) or read_image(path)).shape, None

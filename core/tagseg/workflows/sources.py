@@ -10,7 +10,7 @@ from PIL import Image
 
 from tagseg.classes import BACKGROUND, class_key
 from tagseg.errors import TagSegError
-from tagseg.images import is_volume
+from tagseg.images import is_volume, large_picture
 from tagseg.project import Snapshot, Source, StoredModel
 from tagseg.segmentation import Bank
 
@@ -78,7 +78,7 @@ def _kind(path: Path) -> Kind:
     with suppress(TagSegError, OSError, ValueError):  # whoever reads its pixels reports it
         if is_volume(path):
             return "volume"
-        if suffix in _EITHER:
+        if suffix in _EITHER and not large_picture(path):
             with Image.open(path, formats=("PNG", "TIFF")) as image:
                 return "slice" if image.mode.startswith(("I", "F")) else "photo"
     return "photo" if suffix in _EITHER else "slice"

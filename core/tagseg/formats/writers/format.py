@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Literal
 
 from tagseg.arrays import Floats, Labels
 from tagseg.classes import LabelClass
 from tagseg.formats.tables import as_csv
+from tagseg.tiles import TiledLabels, as_array
 
 Origin = Literal["accepted", "predicted", "tagged"]
 Chances = Callable[[], Mapping[int, Floats]] | None
@@ -25,10 +27,15 @@ class Result:
     name: str
     source: Path
     target: Path
-    mask: Labels
+    labels: Labels | TiledLabels
+    """A large picture's are tiled."""
     classes: Classes
     origin: Origin
     chances: Chances
+
+    @cached_property
+    def mask(self) -> Labels:
+        return as_array(self.labels)
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class SingleFile:
 class Format:
     title: str
     writers: Mapping[str, Writer]
-    """For a `picture`, and for each container of volumes that it takes."""
+    """For a `picture`, a `huge` one (never held whole), and each container of volumes that it takes."""
     legend: Callable[[Classes], Mapping[str, bytes]] = lambda classes: {}
     """The files that name the classes."""
     single: SingleFile | None = None
@@ -73,7 +80,14 @@ def as_json(content: object) -> bytes:
     return json.dumps(content, separators=(",", ":")).encode()
 
 
-def table(title: str, name: str, header: Sequence[str], rows: Callable[[Result], Rows], loss: str) -> Format:
+def table(
+    title: str,
+    name: str,
+    header: Sequence[str],
+    rows: Callable[[Result], Rows],
+    loss: str,
+    also: Sequence[str] = (),
+) -> Format:
     """One CSV file, with rows for every kind of image."""
 
     def join(file: BinaryIO, parts: Iterable[bytes], classes: Classes) -> None:
@@ -83,5 +97,5 @@ def table(title: str, name: str, header: Sequence[str], rows: Callable[[Result],
     def write(file: BinaryIO, result: Result) -> None:
         file.write(as_csv(rows(result)))
 
-    writers = dict.fromkeys(("picture", "nifti", "dicom", "tiff"), Writer("", write))
+    writers = dict.fromkeys(("picture", "nifti", "dicom", "tiff", *also), Writer("", write))
     return Format(title, writers, single=SingleFile(name, join), loss=loss)

@@ -15,6 +15,7 @@ from tagseg.formats.tables import as_csv
 from tagseg.formats.writers.format import Result, Rows, table
 from tagseg.images import read_image
 from tagseg.images.scale import millimetres_per_pixel
+from tagseg.tiles import TiledLabels, as_array
 
 _HEADER = (
     "image,mask,level,class,object,count,pixels,share,size,unit,centre_0,centre_1,centre_2,mean_intensity"
@@ -46,10 +47,10 @@ class Measurement:
 
 
 def measure(
-    path: Path, name: str, mask: Labels, classes: Iterable[LabelClass], *, accepted: bool
+    path: Path, name: str, labels: Labels | TiledLabels, classes: Iterable[LabelClass], *, accepted: bool
 ) -> list[Measurement]:
     """The image's row, then each class that is there followed by its objects. Corners connect."""
-    picture = read_image(path)
+    picture, mask = read_image(path), as_array(labels)
     if picture.shape != mask.shape:
         raise TagSegError(f"{path}: has changed size since its mask was made.")
     spacing, values = millimetres_per_pixel(path, picture), picture.pixels

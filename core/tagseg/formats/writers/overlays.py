@@ -8,11 +8,11 @@ from tagseg.errors import TagSegError
 from tagseg.formats.png import save_marked
 from tagseg.formats.writers.format import Format, Result, Writer
 from tagseg.formats.writers.masks import class_legend
-from tagseg.images import overlay, read_rgb
+from tagseg.images import overlay, read_image, to_rgb
 
 
 def _write(file: BinaryIO, result: Result) -> None:
-    rgb = read_rgb(result.source)
+    rgb = to_rgb(read_image(result.source))
     if rgb.shape[:2] != result.mask.shape:
         raise TagSegError(f"{result.source}: has changed size since its mask was made. Segment it again.")
     save_marked(file, Image.fromarray(overlay(rgb, result.mask, result.classes)))
