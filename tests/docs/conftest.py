@@ -38,6 +38,19 @@ def reader_folder(reader_files, tmp_path, monkeypatch, shared_cache, weights):
     monkeypatch.chdir(shutil.copytree(reader_files, tmp_path / "reader"))
 
 
+@pytest.fixture
+def small_jobs(monkeypatch):
+    """These jobs take as long however small their input, and have tests of their own at full size."""
+    monkeypatch.setattr(
+        "tagseg.workflows.demo._NAMES", ["composed-01.jpg", "composed-02.jpg", "composed-36.jpg"]
+    )
+    monkeypatch.setattr("tagseg.workflows.demo._UNTAGGED", 1)
+    monkeypatch.setattr("tagseg.tumor.finder._SLICES", 4)
+    monkeypatch.setattr("tagseg.tumor.learning._ENOUGH_CUBES", 1)
+    monkeypatch.setattr("tagseg.tumor.learning._ROWS", 4000)
+    monkeypatch.setattr("tagseg.restoration.library.SAMPLES", 1500)
+
+
 def _save(picture, *paths):
     for path in paths:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -49,7 +62,7 @@ def _photos(folder):
     for number, scene in enumerate(scenes(6), 1):
         picture, name = scene.picture.resize((64, 48)), f"field/{number}.jpg"
         tags[name] = scene.tags
-        kind = "cat" if "cat" in scene.tags and number < 4 else "other"
+        kind = "cat" if number < 4 else "other"
         _save(picture, folder / "photos" / name, folder / "tagged" / kind / f"{number}.jpg")
     _save(picture, *(folder / name for name in ("new-photos/7.jpg", "photo.jpg", "query.jpg", "scan.png")))
     _save(Image.fromarray(np.eye(48, 64, dtype=bool)), folder / "scratches.png")

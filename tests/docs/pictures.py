@@ -34,12 +34,12 @@ def reader(user, weights, tmp_path, monkeypatch):  # noqa: F811
     return user
 
 
-def shoot(user, name):
-    user.window.banners.dismiss(*user.window.banners.messages)
-    user.settle()
-    user.qtbot.wait(1000)  # for the thumbnails' masks
-    user.settle()
-    shot = ImageQt.fromqpixmap(user.window.grab()).convert("RGB")
+def shoot(reader, name):
+    reader.window.banners.dismiss(*reader.window.banners.messages)
+    reader.settle()
+    reader.qtbot.wait(1000)  # for the thumbnails' masks
+    reader.settle()
+    shot = ImageQt.fromqpixmap(reader.window.grab()).convert("RGB")
     # Median cut gives the photos their share of the palette, and the octree keeps the classes' colours.
     photos = shot.quantize(176, Image.Quantize.MEDIANCUT).getpalette()
     accents = shot.quantize(80, Image.Quantize.FASTOCTREE).getpalette()
@@ -48,86 +48,86 @@ def shoot(user, name):
     shot.quantize(palette=palette, dither=Image.Dither.NONE).save(PICTURES / f"{name}.png", optimize=True)
 
 
-def go_to(user, name):
-    grid = user.work.grid
-    grid.scrollTo(grid.model().index(user.work.document.shown_rows[name]))
-    user.select(name)
-    user.settle()
+def go_to(reader, name):
+    grid = reader.work.grid
+    grid.scrollTo(grid.model().index(reader.work.document.shown_rows[name]))
+    reader.select(name)
+    reader.settle()
 
 
-def tags(user, name):
-    return {user.snapshot.classes[each].name for each in user.snapshot.annotation(name).tags}
+def tags(reader, name):
+    return {reader.snapshot.classes[each].name for each in reader.snapshot.annotation(name).tags}
 
 
-def tag(user):
-    user.add_classes("cat")
-    user.select("composed-01.jpg", "composed-02.jpg")
-    user.press("1")
-    assert tags(user, "composed-02.jpg") == {"cat"}
-    user.pick(Path("sample/tags.csv"))
-    user.answer("Yes")
-    user.menu("import_tags")
-    user.settle()
-    assert [label.name for label in user.work.document.classes[1:4]] == ["cat", "coin", "brick"]
-    go_to(user, "composed-02.jpg")
-    user.press("F8")
-    shoot(user, "window")
-    user.press("F8")
+def tag(reader):
+    reader.add_classes("cat")
+    reader.select("composed-01.jpg", "composed-02.jpg")
+    reader.press("1")
+    assert tags(reader, "composed-02.jpg") == {"cat"}
+    reader.pick(Path("sample/tags.csv"))
+    reader.answer("Yes")
+    reader.menu("import_tags")
+    reader.settle()
+    assert [label.name for label in reader.work.document.classes[1:4]] == ["cat", "coin", "brick"]
+    go_to(reader, "composed-02.jpg")
+    reader.press("F8")
+    shoot(reader, "window")
+    reader.press("F8")
 
 
-def accept_suggestions(user):
-    go_to(user, "composed-36.jpg")
-    go_to(user, "composed-33.jpg")
-    shoot(user, "suggestions")
-    user.press("Y")
-    assert user.work.document.current == "composed-34.jpg"
-    user.press("Y", "Y", "Y")
-    go_to(user, "composed-31.jpg")
-    user.press("Y")
-    assert tags(user, "composed-31.jpg") == {"cat", "brick"}
-    user.press("A", "2", "D", "1", "4")
-    assert all(tags(user, name) == set(scene.tags) for name, scene in SCENES.items())
+def accept_suggestions(reader):
+    go_to(reader, "composed-36.jpg")
+    go_to(reader, "composed-33.jpg")
+    shoot(reader, "suggestions")
+    reader.press("Y")
+    assert reader.work.document.current == "composed-34.jpg"
+    reader.press("Y", "Y", "Y")
+    go_to(reader, "composed-31.jpg")
+    reader.press("Y")
+    assert tags(reader, "composed-31.jpg") == {"cat", "brick"}
+    reader.press("A", "2", "D", "1", "4")
+    assert all(tags(reader, name) == set(scene.tags) for name, scene in SCENES.items())
 
 
-def find_similar(user):
-    go_to(user, "composed-04.jpg")
+def find_similar(reader):
+    go_to(reader, "composed-04.jpg")
     down, across = np.nonzero(SCENES["composed-04.jpg"].truth == CLASSES.index("coffee"))
-    user.press("Shift+R")
-    user.drag((down.min(), across.min()), (down.max(), across.max()))
-    shoot(user, "similar")
-    assert all("coffee" in SCENES[name].tags for name in user.work.document.shown[:10])
-    user.click(user.work.browser.bar.show_all)
+    reader.press("Shift+R")
+    reader.drag((down.min(), across.min()), (down.max(), across.max()))
+    shoot(reader, "similar")
+    assert all("coffee" in SCENES[name].tags for name in reader.work.document.shown[:10])
+    reader.click(reader.work.browser.bar.show_all)
 
 
-def review(user):
-    user.press("N")
-    user.settle()
-    name = user.work.document.current
-    user.press("O", "Return")
-    user.settle()
-    assert user.snapshot.annotation(name).accepted
+def review(reader):
+    reader.press("N")
+    reader.settle()
+    name = reader.work.document.current
+    reader.press("O", "Return")
+    reader.settle()
+    assert reader.snapshot.annotation(name).accepted
 
-    go_to(user, "composed-31.jpg")
-    cat = user.work.document.classes[1].id
-    assert (user.work.review.mask[MORTAR] == cat).any()
-    user.press("B", "3")
-    user.drag((208, 445), (228, 445))
-    shoot(user, "correcting")
-    assert not (user.work.review.mask[MORTAR] == cat).any()
-    user.press("Return", "T", "M")
-    user.settle()
+    go_to(reader, "composed-31.jpg")
+    cat = reader.work.document.classes[1].id
+    assert (reader.work.review.mask[MORTAR] == cat).any()
+    reader.press("B", "3")
+    reader.drag((208, 445), (228, 445))
+    shoot(reader, "correcting")
+    assert not (reader.work.review.mask[MORTAR] == cat).any()
+    reader.press("Return", "T", "M")
+    reader.settle()
 
 
-def export(user):
-    user.click(open_dialog(user).go)
-    user.activate()
-    user.settle()
+def export(reader):
+    reader.click(open_dialog(reader).go)
+    reader.activate()
+    reader.settle()
     record = Path("sample/images-png/export.csv").read_text()
     assert (record.count("accepted"), record.count("predicted")) == (2, 34)
-    assert "phantom.nii.gz" in user.messages
-    user.pick(Path("bank.npz").absolute())
-    user.menu("export_bank")
-    user.settle()
+    assert "phantom.nii.gz" in reader.messages
+    reader.pick(Path("bank.npz").absolute())
+    reader.menu("export_bank")
+    reader.settle()
     assert tagseg.segment("bank.npz", "sample/images/composed-36.jpg", "masks")
 
 

@@ -10,7 +10,6 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from tagseg.cli.commands import app
-from tagseg.workflows import demo
 from tests.docs.pages import PAGES
 
 TAGSEG = get_command(app)
@@ -62,8 +61,7 @@ def run_line(line):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page.examples], ids=str)
-def test_examples_run(page, reader_folder, monkeypatch):
-    monkeypatch.setattr(demo, "_NAMES", demo._NAMES[:8])  # the whole sample is run in test_demo.py
+def test_examples_run(page, reader_folder, small_jobs):
     names = {}
     for language, code in page.examples:
         if language == "shell":
@@ -86,4 +84,4 @@ def test_commands_in_running_text_exist_with_their_options():
 def test_every_option_is_documented():
     manual = set(re.findall(r"--[a-z-]+", " ".join(page.text for page in PAGES)))
     options = {name for command in commands_under(TAGSEG) for name in options_of(command)}
-    assert options - manual <= {"-o", "--output", "--version"}
+    assert options - manual <= {"-o", "--output"}
