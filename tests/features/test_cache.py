@@ -4,7 +4,8 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from tagseg.features.cache import cached
+from tagseg.errors import BatchError
+from tagseg.features.cache import Sparing, cached, following
 from tagseg.progress import Cancelled
 
 ARRAYS = {"grid": np.arange(1000, dtype=np.float16).reshape(10, 100), "count": np.array(7)}
@@ -90,3 +91,22 @@ def test_a_failed_computation_is_raised_and_not_kept(cache, error):
     with pytest.raises(error):
         cached(("a",), Mock(side_effect=error))
     assert not entries(cache)
+
+
+def test_a_long_pass_reads_the_cache_and_pushes_nothing_out(cache, monkeypatch):
+    monkeypatch.setenv("TAGSEG_CACHE_GB", "0.0001")
+    project = range(30)
+    assert all(computed(key) for key in project)
+    for turn in range(12):
+        with following(Sparing()):
+            assert not computed(0)
+            assert all(computed("batch", turn, key) for key in range(10))
+    assert not any(computed(key) for key in project)
+    assert not computed("batch", 0, 0)
+
+
+@pytest.mark.parametrize("text", ["8GB", "1,5", "-1", "nan"])
+def test_an_unclear_budget_is_refused(monkeypatch, text):
+    monkeypatch.setenv("TAGSEG_CACHE_GB", text)
+    with pytest.raises(BatchError, match="TAGSEG_CACHE_GB"):
+        computed("a")

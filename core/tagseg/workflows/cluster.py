@@ -40,13 +40,13 @@ def on_cluster(scheduler: str | None, *, recall: bool = False) -> Iterator[None]
         from distributed import Client
     except ImportError:
         raise BatchError(
-            '--scheduler needs dask.distributed. Install TagSeg\'s "cluster" extra: pip install "tagseg[cluster]".'
+            "--scheduler needs dask.distributed. Install TagSeg with its extra: pip install '.[cluster]'"
         ) from None
     try:
         client = Client(scheduler, timeout=_CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BatchError(
-            f"{scheduler}: no Dask scheduler answers there. Check the address, or start one with `dask scheduler`."
+            f"{scheduler}: no Dask scheduler answers there. Check the address, or run `dask scheduler`."
         ) from error
     token = elsewhere.set(_Cluster(client, scheduler, recall))
     try:
@@ -62,7 +62,7 @@ class _Cluster:
         self._staffed, self._looked = time.monotonic(), time.monotonic()
         self._here = threading.Semaphore(cores())
 
-        # Nested, so that Dask sends its code: the scheduler needs no TagSeg, and a worker can say it has none.
+        # Nested, so that Dask sends its code: the scheduler needs no TagSeg, and a worker may lack it.
         def tagseg_task(expected: str, shipped: bytes, item: bytes | None) -> bytes | None:
             try:
                 from tagseg.workflows.cluster import identity, serve
