@@ -81,7 +81,7 @@ class Workspace(QWidget):
             keymap.changed,
         ):
             signal.connect(self._refresh)
-        for signal in (document.listed, document.flagged, self.review.picture_changed):
+        for signal in (document.listed, document.problems_changed, self.review.picture_changed):
             signal.connect(self._release_jobs)
         HeldKeys(self, keymap, {HOLD_HIDE.id: self.stage.hide_overlay, HOLD_PAN.id: self.stage.hold_space})
         self.toolbox.region_chosen.connect(self.browser.finder.find_like_region)

@@ -7,19 +7,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from tagseg.classes import BACKGROUND, LabelClass
+from tagseg.classes import LabelClass
 from tagseg.errors import TagSegError
 from tagseg.images import relative_name
 from tagseg.project import Contents, Edit, Project, Snapshot, edits
 from tagseg.project.survey import Survey
 from tagseg.segmentation import Settings
-from tagseg.workflows.sources import Kind, Sources
+from tagseg.workflows.sources import Sources
 from tagseg_app import preferences
-from tagseg_app.folder.folder_watch import FolderWatch, Stamps, read_stamps
-from tagseg_app.folder.listing import check, glimpse, relist
-from tagseg_app.jobs import Jobs, Lane, Task
-
-_HEAD_START = 0.3  # seconds for a large folder's first thumbnails, before listing takes the interpreter
+from tagseg_app.folder.inventory import Inventory, Turnover
+from tagseg_app.folder.listing import check
+from tagseg_app.jobs import Jobs, Lane
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,7 @@ class Document(QObject):
     selected = Signal()
     sliced = Signal()
     """`slice` changed."""
-    flagged = Signal()
-    """`problems` changed."""
+    problems_changed = Signal()
     save_changed = Signal()
     refused = Signal(object)
     """A `TagSegError` for the user to read."""
@@ -67,25 +64,17 @@ class Document(QObject):
         self.current: str | None = None
         self.slice: int | None = None
         """The one on show, if `current` is a volume."""
-        self._kinds: dict[str, Kind] = {}
-        self._sources = Sources(project.snapshot, self._kinds)
+        self._inventory = Inventory(self.root, jobs, self)
+        self._sources = Sources(project.snapshot, self._inventory.kinds)
         self.selection: Sequence[str] = ()
         self.visible: Sequence[str] = ()
         """The images whose thumbnails are on screen."""
         self._committed.connect(self.save_changed, Qt.ConnectionType.QueuedConnection)
         project.on_save, project.on_edit = self._committed.emit, self.applied.emit
         jobs.skipped.connect(self._on_skip)
-        self._versions: dict[str, int] = {}
-        self._unlisted: frozenset[str] = frozenset()
-        self._watch = FolderWatch(self.root, jobs, self)
-        self._watch.changed.connect(self._rescan)
-        root = self.root
-
-        def first_look(task: Task) -> tuple[Stamps, list[str]]:
-            stamps = read_stamps(root, task)
-            return stamps, glimpse(root, stamps)
-
-        jobs.start(Lane.FOLDER, first_look, self._begin, self._fail_to_list, title="Listing")
+        self._inventory.glimpsed.connect(self._glimpse)
+        self._inventory.listed.connect(self._list)
+        self._inventory.failed.connect(self._fail_to_list)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -94,12 +83,12 @@ class Document(QObject):
     @property
     def classes(self) -> list[LabelClass]:
         """In the order of the number keys, from 0."""
-        return [BACKGROUND, *self.snapshot.classes.values()]
+        return list(self.snapshot.all_classes)
 
     @property
     def sources(self) -> Sources:
-        if self._sources.snapshot is not self.snapshot or self._sources.kinds is not self._kinds:
-            self._sources = Sources(self.snapshot, self._kinds)
+        if self._sources.snapshot is not self.snapshot or self._sources.kinds is not self._inventory.kinds:
+            self._sources = Sources(self.snapshot, self._inventory.kinds)
         return self._sources
 
     @property
@@ -114,7 +103,7 @@ class Document(QObject):
 
     def content_key(self, name: str) -> str:
         """For caches: it changes when the file is replaced."""
-        return f"{self._versions.get(name, 0)} {name}"
+        return f"{self._inventory.versions.get(name, 0)} {name}"
 
     def is_readable(self, name: str) -> bool:
         return name not in self.problems or self.problems[name].readable
@@ -165,11 +154,11 @@ class Document(QObject):
         """It may have been caught while it was still being copied."""
         if not self.is_readable(name):
             del self.problems[name]
-            self.flagged.emit()
+            self.problems_changed.emit()
 
     def flag(self, name: str, problem: Problem) -> None:
         self.problems[name] = problem
-        self.flagged.emit()
+        self.problems_changed.emit()
 
     def change(self, change: Callable[[], None]) -> bool:
         """Alter the project, and tell everyone. False if it was refused."""
@@ -200,41 +189,25 @@ class Document(QObject):
             return self.shown[max(row + by, 0)] if row else None
         return next((name for name in self.shown[row + by :] if name not in self.lingering), None)
 
-    def _begin(self, found: tuple[Stamps, list[str]]) -> None:
-        stamps, first = found
-        self._watch.start(stamps)
-        if first:  # the first picture is a whole listing away, so the thumbnails must not wait for it
-            self.jobs.release()
-            self.arrange(first)
-        self._rescan(frozenset(), pause=_HEAD_START if first else 0)
-
-    def _rescan(self, changed: Set[str], *, pause: float = 0) -> None:
-        self._unlisted |= changed  # this may retire a rescan that is under way
-        work = partial(relist, self.root, self._kinds, self._unlisted, pause)
-        title = "" if self.scanned else "Listing"
-        self.jobs.start(Lane.FOLDER, work, self._list, self._fail_to_list, title=title)
+    def _glimpse(self, names: list[str]) -> None:
+        """The first picture is a whole listing away, so the thumbnails must not wait for it."""
+        self.jobs.release()
+        self.arrange(names)
 
     def _fail_to_list(self, error: TagSegError) -> None:
         self.refused.emit(error)
         if not self.scanned:
             self._show()
 
-    def _list(self, found: tuple[dict[str, Kind], list[str]]) -> None:
-        kinds, replaced = found
-        returned = [name for name in self._unlisted if name in self._versions and name not in self._kinds]
-        self._unlisted = frozenset()
-        is_same, gone = self.scanned and kinds == self._kinds, self._kinds.keys() - kinds.keys()
-        for name in (*replaced, *gone):
-            self._versions[name] = self._versions.get(name, 0) + 1
-        if not is_same:
-            self._kinds = kinds
+    def _list(self, turnover: Turnover) -> None:
+        kinds, gone = self._inventory.kinds, turnover.gone
         # Whatever was wrong with these was wrong with another file, or with one half copied.
-        renewed = [*replaced, *returned, *(name for name in self._missing() if name in kinds)]
+        renewed = [*turnover.renewed, *(name for name in self._missing() if name in kinds)]
         for name in (*renewed, *gone):
             self.problems.pop(name, None)
         if renewed:
             self.replaced.emit(renewed)
-        if not is_same:
+        if not (self.scanned and turnover.is_same):
             self._show()
         if self.current in renewed or self.current in gone:
             self.moved.emit()
@@ -245,10 +218,10 @@ class Document(QObject):
         return [name for name, problem in self.problems.items() if problem.badge == "missing"]
 
     def _show(self) -> None:
-        missing = sorted(self.snapshot.images.keys() - self._kinds.keys())
+        missing = sorted(self.snapshot.images.keys() - self._inventory.kinds.keys())
         for name in missing:
             self.problems[name] = Problem("missing", f"{name} is no longer there. Its labels are kept.")
-        self.names = [*self._kinds, *missing]
+        self.names = [*self._inventory.kinds, *missing]
         self.rows = {name: row for row, name in enumerate(self.names)}
         before, is_first, self.scanned = self.current, not self.scanned, True
         if before not in self.rows:
@@ -269,7 +242,7 @@ class Document(QObject):
         for name in filter(self.is_readable, found.replaced):
             message = "This file has changed since it was labelled. Check that its labels still fit."
             self.problems.setdefault(name, Problem("changed", message, readable=True))
-        self.flagged.emit()
+        self.problems_changed.emit()
         if found.renamed and not self.project.read_only:
             self.edit(lambda snapshot: edits.relink(snapshot, found.renamed))
             if self.current and self.current in found.renamed:

@@ -75,7 +75,7 @@ class Grid(QListView):
         document.replaced.connect(self._on_replaced)
         document.moved.connect(self._follow)
         document.edited.connect(self._repaint)
-        document.flagged.connect(self._repaint)
+        document.problems_changed.connect(self._repaint)
         worklist.changed.connect(self._repaint)
         suggestions.changed.connect(self._repaint)
 

@@ -54,7 +54,7 @@ class Stage(QWidget):
         review.look.toned.connect(self._show_tone)
         review.picture_changed.connect(self._show_picture)
         review.overlay_changed.connect(self._describe)
-        document.flagged.connect(self._describe)
+        document.problems_changed.connect(self._describe)
         toolbox.changed.connect(self._show_tool)
         self.problem.hide()
         self._show_tool()
