@@ -7,7 +7,7 @@ from PySide6.QtCore import QDir, QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from tagseg.project import Project, project_file
+from tagseg.project import DEFAULT_NAME, Project
 from tagseg_app import preferences
 from tagseg_app.theme import plain_tooltip
 
@@ -28,7 +28,8 @@ class Recents(QObject):
 
     def add(self, project: Project) -> None:
         """A folder stands for its own project, which has no file until the first edit."""
-        path = str(project.root if project.path == project_file(project.root) else project.path)
+        is_own = project.path == (project.root / DEFAULT_NAME).resolve()
+        path = str(project.root if is_own else project.path)
         self._keep([path, *(other for other in _paths() if other != path)][:_KEPT])
 
     def _keep(self, paths: list[str]) -> None:

@@ -178,3 +178,14 @@ def test_a_training_error_is_a_banner_that_offers_another_try(user, project_fold
     user.settle()
     assert user.work.learner.bank
     assert not user.messages
+
+
+def test_a_project_whose_folder_has_gone_opens_with_its_labels(user, project_folder, tmp_path):
+    with Project(project_folder) as project:
+        project.save_as(tmp_path / "kept.project")
+    project_folder.rename(tmp_path / "unplugged")
+    user.start()
+    user.window.open(tmp_path / "kept.project")
+    user.settle()
+    assert user.work.document.problems["01.png"].badge == "missing"
+    assert user.snapshot.images["01.png"].tags == {2}
