@@ -15,3 +15,12 @@ def test_the_dialog_says_what_is_lossy_and_exports_accepted_masks_alone(user, pr
     user.settle()
     assert "1 image (1 accepted)" in user.messages
     assert len(list(tmp_path.glob("out/labels/*.txt"))) == 1
+
+
+def test_no_command_can_end_an_export_by_starting_another(user, project_folder):
+    user.start(project_folder)
+    offered = [user.window.commands[id] for id in ("export_masks", "export_bank", "bank.sheet")]
+    assert all(action.isEnabled() for action in offered)
+    user.click(open_dialog(user).go)
+    assert not any(action.isEnabled() for action in offered)
+    user.settle()

@@ -5,7 +5,7 @@ from typing import get_args
 from tagseg.project import Source
 from tagseg.segmentation.settings import Detail
 from tagseg.tumor import TumorMethod
-from tagseg_app.actions.command import Command, Menus
+from tagseg_app.actions.command import Command, Menus, can_export
 from tagseg_app.exchange.bank_files import export_sheet, import_bank
 
 
@@ -58,7 +58,8 @@ MENUS: Menus = {
                     tip="Apply a bank to this folder as it is. It needs no tags."),
         ],
         [Command("bank.sheet", "Export a contact sheet…", lambda w: export_sheet(w.work),
-                 enabled=lambda work: work.learner.bank, tip="Save every filter's crop in one PNG.")],
+                 enabled=lambda work: can_export(work, work.learner.bank),
+                 tip="Save every filter's crop in one PNG.")],
     ],
     "&Model > Masks come from": [[
         _source("bank", "The filter bank, for the selected images", "Filter bank"),
