@@ -7,6 +7,7 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from tagseg_app.folder import bulk_accept, folder_watch
+from tagseg_app.jobs import Task
 from tests.app.test_scans import box_the_tumor, scans  # noqa: F401
 
 
@@ -191,6 +192,23 @@ def test_a_replaced_file_is_shown_afresh(user, project_folder, quick_watch):
     assert user.work.grid.thumbnails.get(document.content_key("00.png")).pixelColor(5, 5).name() == "#ffffff"
     user.settle()
     assert user.work.review.subject.rgb.min() == 255
+
+
+def test_a_replaced_file_is_ranked_again_with_no_edit(user, project_folder, quick_watch):
+    user.start(project_folder)
+    document, doubts = user.work.document, user.work.learner.uncertainties
+    key, before = document.content_key("11.png"), doubts["11.png"]
+    shutil.copy(project_folder / "10.png", project_folder / "11.png")
+    user.wait(lambda: document.content_key("11.png") != key)
+    user.settle()
+    assert doubts["11.png"] == pytest.approx(doubts["10.png"])
+    assert doubts["11.png"] != before
+
+
+def test_the_watch_passes_over_projects_but_not_names_that_begin_alike(tmp_path):
+    for name in ("tagseg.project", "tagseg.project-journal", "projection001", "a.png"):
+        (tmp_path / name).touch()
+    assert set(folder_watch.read_stamps(tmp_path, Task("", print))) == {"projection001", "a.png"}
 
 
 def test_a_file_is_reported_only_once_it_holds_still():

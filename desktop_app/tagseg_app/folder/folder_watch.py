@@ -78,7 +78,7 @@ def read_stamps(root: Path, task: Task) -> Stamps:
                     if entry.is_dir():
                         if (real := Path(entry).resolve()) not in above:
                             yield from walk(real, f"{prefix}{entry.name}/", above | {real, *real.parents})
-                    elif not entry.name.rpartition(".")[2].startswith(SUFFIX[1:]):  # or its journal
+                    elif not entry.name.endswith((SUFFIX, f"{SUFFIX}-journal")):
                         status = entry.stat()
                         yield prefix + entry.name, (status.st_size, status.st_mtime_ns)
 

@@ -124,6 +124,7 @@ class Learner(QObject):
         self._swept.difference_update(names)
         for name in names:
             self.uncertainties.pop(name, None)
+        self._debounce.start()
 
     def _on_edit(self) -> None:
         settings = self._document.snapshot.settings
