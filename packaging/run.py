@@ -1,4 +1,4 @@
-"""Set TagSeg up in .venv, if that isn't done yet, and run it. Needs only Python 3.11 or newer.
+"""Set TagSeg up in .venv, if that isn't done yet, and run it. Needs only Python 3.11 to 3.14.
 
 python3 packaging/run.py demo          or any other arguments of the tagseg command
 python3 packaging/run.py test [...]    the tests; further arguments go to pytest
@@ -39,8 +39,8 @@ def set_up(*, tools: bool) -> None:
 
 
 def main(arguments: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036 - this file runs before anything has checked
-        sys.exit(f"TagSeg needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    if not (3, 11) <= sys.version_info < (3, 15):  # the pinned libraries are built for no other
+        sys.exit(f"TagSeg needs Python 3.11 to 3.14, and this is {sys.version.split()[0]}.")
     verb = arguments[0] if arguments else None
     set_up(tools=verb in ("setup", "test"))
     if verb == "setup":

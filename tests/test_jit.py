@@ -1,6 +1,9 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
+
+from tagseg.jit import compiled
 
 KERNEL = """
 from concurrent.futures import ThreadPoolExecutor
@@ -24,3 +27,15 @@ def test_threads_share_a_kernel_that_cannot_be_cached_beside_its_source(tmp_path
     )
     assert "numba" in where
     assert "__pycache__" not in where
+
+
+def test_a_bundle_has_one_cache_whatever_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setattr("numba.core.caching.AppDirs", lambda **_: SimpleNamespace(user_cache_dir=tmp_path))
+    places = set()
+    for folder in (tmp_path, tmp_path.parent):
+        monkeypatch.chdir(folder)
+        module = {"__name__": "kernel", "__file__": str(tmp_path / "bundle/kernel.py")}
+        exec(compile("def one(): return 1", "kernel.py", "exec"), module)
+        places.add(compiled(module["one"]).stats.cache_path)
+    assert len(places) == 1

@@ -52,4 +52,5 @@ def _loader_report(platform: str) -> str:
         return ""
     qt = Path(pyside.origin).parent / "Qt"
     files = [*qt.glob("lib/libQt6Widgets.so.6"), *qt.glob(f"plugins/platforms/libq{platform}.so")]
-    return subprocess.run(["ldd", *files], capture_output=True, text=True, check=False).stdout
+    bundled = {"LD_LIBRARY_PATH": str(qt.parents[1])} if getattr(sys, "frozen", False) else {}
+    return subprocess.run(["ldd", *files], env=os.environ | bundled, capture_output=True, text=True).stdout

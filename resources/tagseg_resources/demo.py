@@ -37,6 +37,8 @@ _OUTLINES = {
         "90 280 76 220 90 165 125 122 170 97 185 62 230 28",
     ),
 }
+PHOTOS = (*(f"{ground}.png" for ground in _TINTS), *(file for file, _ in _OUTLINES.values()), "coins.png")
+"""All that the demo reads of scikit-image's."""
 _COINS = ((335, 44, 28), (347, 186, 30), (46, 260, 26), (212, 194, 23), (172, 261, 24))  # x, y, radius
 _WIDTHS = {"astronaut": (215, 260), "cat": (150, 200), "coffee": (145, 200), "coin": (90, 125)}
 
