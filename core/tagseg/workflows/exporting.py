@@ -1,6 +1,7 @@
 """From a project to a folder in one of the export formats."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,6 +61,7 @@ def export(
         snapshot,
         names,
         Path(output),
+        listed=names,
         format=format,
         accepted_only=accepted_only,
         weights=Path(weights) if weights else None,
@@ -76,6 +78,7 @@ def export_snapshot(
     names: Sequence[str],
     folder: Path,
     *,
+    listed: Sequence[str] | None = None,
     format: str = "auto",
     accepted_only: bool = False,
     weights: Path | None = None,
@@ -84,6 +87,7 @@ def export_snapshot(
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> Exported:
+    """`listed` is every image under `root`, if the caller has just looked."""
     accepted = accepted_masks(root, snapshot, names)
     tags = {name: snapshot.annotation(name).all_tags for name in names if format == "tags"}
     tagged = {name: ids for name, ids in tags.items() if ids and name not in accepted}
@@ -91,7 +95,12 @@ def export_snapshot(
     if not chosen:
         raise TagSegError("No mask has been accepted yet. Accept some, or export predictions too.")
     masks = ProjectMasks(
-        root, snapshot, [name for name in chosen if name not in tagged], weights=weights, progress=progress
+        root,
+        snapshot,
+        [name for name in chosen if name not in tagged],
+        listed=listed,
+        weights=weights,
+        progress=progress,
     )
     output = MaskFolder(
         folder,
@@ -105,25 +114,30 @@ def export_snapshot(
         skip=skip,
     )
 
-    def results() -> Iterator[tuple[str, Labels | TiledLabels, Chances]]:
+    origins: dict[str, Origin] = {}
+
+    def report(*ignored: object) -> None:
+        progress("Exporting", len(origins), len(output.pending))
+
+    def origin(name: str) -> Origin:
+        return "accepted" if name in accepted else "tagged" if name in tagged else "predicted"
+
+    def results() -> Iterator[tuple[str, Labels | TiledLabels, Origin, Chances]]:
         for name in filter(tagged.__contains__, output.pending):  # a table of tags asks only what is there
-            yield name, np.array(list(tagged[name]), np.uint16), None
+            yield name, np.array(list(tagged[name]), np.uint16), origin(name), None
         try:
-            yield from masks.of([name for name in output.pending if name not in tagged], skip)
+            for name, mask, chances in masks.of(
+                [name for name in output.pending if name not in tagged], skip, report
+            ):
+                yield name, mask, origin(name), chances
         except TooFewLabels:
             if not tagged:
                 raise
 
-    origins: dict[str, Origin] = {}
-    with output:
-        for done, (name, mask, chances) in enumerate(results()):
-            progress("Exporting", done, len(output.pending))
-            origin: Origin = "accepted" if name in accepted else "tagged" if name in tagged else "predicted"
-            try:
-                output.write(name, mask, origin, chances)
-                origins[name] = origin
-            except TagSegError as error:
-                skip(root / name, error)
+    with output, closing(output.write_all(results(), skip)) as written:
+        for name in written:
+            origins[name] = origin(name)
+            report()
     kept = output.paths.keys() - set(output.pending)
     left_out = [name for name in chosen if name not in origins and name not in kept]
     return Exported({name: output.paths[name] for name in origins}, origins, left_out)

@@ -17,13 +17,14 @@ from tagseg.images import (
     is_volume,
     large_picture,
     read_geometry,
-    read_image,
     relative_name,
 )
+from tagseg.images.shapes import read_shape
 from tagseg.progress import Progress, silent
 from tagseg.project import Project, Snapshot, StoredModel, TiledLabels, edits, read_project
-from tagseg.segmentation import Bank, Settings, predict_many, train_bank
+from tagseg.segmentation import Bank, Settings, train_bank
 from tagseg.segmentation.examples import Example, PixelLabels
+from tagseg.segmentation.prediction import whole_masks
 from tagseg.tumor.interpolation import labelled_slices
 from tagseg.workflows.sources import has_imported_bank
 
@@ -76,21 +77,22 @@ def volume_mask(
 ) -> Labels:
     shape, axis = _grid(root / name)
     slices = [example(root, snapshot, name, index) for index in range(shape[axis or 0])]
-    predictions = predict_many(bank, slices, weights=weights, progress=progress)
-    return np.stack([prediction.mask for _, prediction in predictions], axis or 0)
+    [(_, mask)] = whole_masks(bank, slices, weights=weights, progress=progress)
+    return mask
 
 
 def train_snapshot(
     root: Path,
     snapshot: Snapshot,
     *,
+    listed: Iterable[str] | None = None,
     weights: Path | None = None,
     progress: Progress = silent,
     skip: Skip = stop,
 ) -> Bank:
-    """Train on the images that are still there."""
+    """Train on the images that are still there: those `listed`, if the caller has just looked."""
     examples = []
-    for name in image_names(root):
+    for name in image_names(root) if listed is None else listed:
         try:
             examples += _examples(root, snapshot, name)
         except TagSegError as error:
@@ -120,6 +122,7 @@ def current_bank(
     root: Path,
     snapshot: Snapshot,
     *,
+    listed: Iterable[str] | None = None,
     weights: Path | None = None,
     progress: Progress = silent,
     skip: Skip = stop,
@@ -131,7 +134,7 @@ def current_bank(
     if snapshot.bank and snapshot.bank.lesson == lesson:
         with suppress(TagSegError):  # it can be made again
             return Bank.load(snapshot.bank.data), snapshot.bank
-    bank = train_snapshot(root, snapshot, weights=weights, progress=progress, skip=skip)
+    bank = train_snapshot(root, snapshot, listed=listed, weights=weights, progress=progress, skip=skip)
     return bank, StoredModel(bank.to_bytes(), lesson)
 
 
@@ -199,4 +202,4 @@ def _grid(path: Path) -> tuple[tuple[int, ...], int | None]:
 def _read_grid(path: Path, content: str) -> tuple[tuple[int, ...], int | None]:
     if geometry := read_geometry(path):
         return geometry.shape, geometry.slice_axis
-    return (large_picture(path) or read_image(path)).shape, None
+    return read_shape(path), None
