@@ -74,18 +74,25 @@ class TiledLabels:
     def from_array(cls, labels: Labels) -> "TiledLabels":
         return cls(labels.shape).painted((0,) * labels.ndim, np.ones(labels.shape, bool), labels)
 
-    def to_array(self) -> Labels:
-        labels = np.full(self.shape, UNLABELLED, np.uint16)
-        self.unpack_into(labels, self.tiles)
+    def to_array(self, step: int = 1) -> Labels:
+        """`step` takes the middle pixel of each square of that side, and must divide `TILE`."""
+        shape = (*self.shape[:-2], *(-(-side // step) for side in self.shape[-2:]))
+        labels = np.full(shape, UNLABELLED, np.uint16)
+        self.unpack_into(labels, self.tiles, step)
         return labels
 
-    def unpack_into(self, labels: Labels, places: Iterable[Place]) -> None:
+    def unpack_into(self, labels: Labels, places: Iterable[Place], step: int = 1) -> None:
         """Overwrite those tiles of a contiguous array. A place with no tile becomes unlabelled."""
-        slices = labels.reshape(-1, *self.shape[-2:])
+        slices, side = labels.reshape(-1, *labels.shape[-2:]), TILE // step
         for depth, row, column in places:
-            part = slices[depth, row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
-            tile = self.tiles.get((depth, row, column))
-            part[:] = tile.unpack()[: part.shape[0], : part.shape[1]] if tile else np.uint16(UNLABELLED)
+            part = slices[depth, row * side : (row + 1) * side, column * side : (column + 1) * side]
+            if not (tile := self.tiles.get((depth, row, column))):
+                part[:] = UNLABELLED
+                continue
+            pixels = tile.unpack()[: self.shape[-2] - row * TILE, : self.shape[-1] - column * TILE]
+            for axis in range(2 * (step > 1)):  # clipped, since the picture's last square may be short
+                pixels = pixels.take(step * np.arange(part.shape[axis]) + step // 2, axis, mode="clip")
+            part[:] = pixels
 
     def sample(self, rows: Indices, columns: Indices) -> Labels:
         """A picture's labels where those rows and columns cross. Both ascend."""
@@ -95,16 +102,9 @@ class TiledLabels:
                 labels[down, across] = tile.unpack()[rows[down] % TILE].take(columns[across] % TILE, axis=1)
         return labels
 
-    def crop(self, box: Box, step: int = 1) -> Labels:
-        """Part of a picture's labels, with the one at its middle for each square of `step` pixels."""
-        rows, columns = (
-            np.minimum(np.arange(span.start, min(span.stop, side), step) + step // 2, side - 1)
-            for span, side in zip(box, self.shape, strict=True)
-        )
+    def crop(self, box: Box) -> Labels:
+        rows, columns = (np.arange(*span.indices(side)) for span, side in zip(box, self.shape, strict=True))
         return self.sample(rows, columns)
-
-    def reduced(self, step: int) -> Labels:
-        return self.crop((slice(0, self.shape[0]), slice(0, self.shape[1])), step)
 
     def bands(self) -> Iterator[Labels]:
         """A picture's labels, `TILE` rows at a time."""

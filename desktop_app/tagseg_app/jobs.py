@@ -38,6 +38,7 @@ class Lane(Enum):
     MEASURE = auto()
     SIZES = auto()
     DRAFT = auto()
+    CLOSEUP = auto()
     BULK_ACCEPT = auto()
     WATCH = auto()
     TOOL = auto()

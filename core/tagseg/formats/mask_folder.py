@@ -20,8 +20,9 @@ from tagseg.formats.outputs import WouldReplace, check_output
 from tagseg.formats.writers import EXPORT_FORMATS
 from tagseg.formats.writers.format import Chances, Origin, Result, Writer
 from tagseg.formats.writers.masks import NIFTI_WRITER
-from tagseg.images import NIFTI_SUFFIXES, container_of, is_image_name, is_mask, read_geometry
+from tagseg.images import NIFTI_SUFFIXES, container_of, is_image_name, is_mask, large_picture, read_geometry
 from tagseg.parallel import behind
+from tagseg.tiles import TiledLabels
 
 _BYTES_A_PIXEL = 48  # with the source picture or the probabilities, which some formats need
 _ADVICE = "Use --overwrite to replace earlier masks or --resume to keep them"
@@ -62,7 +63,7 @@ class MaskFolder:
         self._model = hashlib.sha256(model).hexdigest()[:16] if model is not None else ""
         self._overwrite, self._resume = overwrite, resume
         chosen = images if only is None else {name: images[name] for name in only}
-        self._writers = _writers(chosen, self._key, skip)
+        self._writers = _writers(chosen, format, skip)
         if single := self._format.single:
             self._files = {name: f"{STATE}/{self._key}/{_digest(name)}" for name in self._writers}
             self.paths = dict.fromkeys(self._writers, folder / single.name)
@@ -85,7 +86,9 @@ class MaskFolder:
         self._check_replacements()
         self._starting, self._has_started = threading.Lock(), False
 
-    def write(self, name: str, mask: Labels, origin: Origin = "predicted", chances: Chances = None) -> Path:
+    def write(
+        self, name: str, mask: Labels | TiledLabels, origin: Origin = "predicted", chances: Chances = None
+    ) -> Path:
         with self._starting:
             self._start()
         entry = Entry(name, self._files[name], self._key, origin, self._model)
@@ -97,7 +100,9 @@ class MaskFolder:
         self._written.add(name)
         return self.paths[name]
 
-    def write_all(self, results: Iterable[tuple[str, Labels, Origin, Chances]], skip: Skip) -> Generator[str]:
+    def write_all(
+        self, results: Iterable[tuple[str, Labels | TiledLabels, Origin, Chances]], skip: Skip
+    ) -> Generator[str]:
         """`write` each, on other threads, while the next are being made. Yields the names written."""
         for (name, *_), _ in behind(
             lambda result: self.write(*result),
@@ -203,8 +208,15 @@ def _writers(images: Mapping[str, Path], format: str, skip: Skip) -> dict[str, W
         kind = container_of(path)
         with suppress(TagSegError):  # reported when the image is read
             kind = kind if kind and read_geometry(path) else None
-        if chosen := EXPORT_FORMATS[format].writers.get(kind or "picture"):
+        is_huge = (large := large_picture(path)) is not None and large.is_huge
+        key = format if format != "auto" else "tiff" if is_huge else "png"
+        if chosen := EXPORT_FORMATS[key].writers.get("huge" if is_huge else kind or "picture"):
             formats[name] = chosen
+        elif is_huge:
+            skip(
+                path,
+                TagSegError(f"{path}: is too large for {format}, which needs it whole. Use tiff or png."),
+            )
         else:
             cause = (
                 "is not a DICOM series, which {} needs"

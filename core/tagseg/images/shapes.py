@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 from tagseg.images.picture import TURNED
 from tagseg.images.reading import read_image
 from tagseg.images.signatures import container_of
-from tagseg.images.slices import Slice, Source
+from tagseg.images.slices import Crop, Slice, Source
 
 _USUAL_SLICE, _USUAL_PHOTO = (512, 512), (3000, 4000)
 
@@ -25,6 +25,8 @@ def read_shape(path: Path) -> tuple[int, ...]:
 
 def likely_shape(source: Source) -> tuple[int, int]:
     """Good enough to plan memory by. It never decodes, and never fails."""
+    if isinstance(source, Crop):
+        return source.side, source.side
     if isinstance(source, Slice):
         return _USUAL_SLICE
     with suppress(Exception):

@@ -5,7 +5,7 @@ views of it are scored like ordinary pictures, and fade into each other. A patch
 depend on the block that asks for them, and blocks meet without a seam in whatever order they are made.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
@@ -58,8 +58,7 @@ class Blocks:
         self._view = lru_cache(_VIEW_BUDGET // (4 * VIEW_SIDE**2 * (len(self._ids) + 1)))(self._score_view)
 
     def whole(self, progress: Progress = silent) -> TiledLabels:
-        tiles = {place: tile for _, found in self.each(self.boxes, progress) for place, tile in found.items()}
-        return TiledLabels(self.shape, tiles)
+        return TiledLabels(self.shape, self.tiles(self.boxes, progress))
 
     def unpacked(self, progress: Progress = silent) -> tuple[Labels, PatchScores]:
         """The whole mask and its scores, for a picture that is within the limit of `read_image`."""
@@ -67,7 +66,7 @@ class Blocks:
             check_size(*self.shape, 1)
         return self.whole(progress).to_array(), self.scores((slice(0, self.grid[0]), slice(0, self.grid[1])))
 
-    def each(self, boxes: Sequence[Box], progress: Progress) -> Iterator[tuple[Box, dict[Place, Tile]]]:
+    def tiles(self, boxes: Sequence[Box], progress: Progress) -> dict[Place, Tile]:
         """The packed masks of some of `boxes`, made on every core."""
 
         def packed(box: Box) -> dict[Place, Tile]:
@@ -76,9 +75,10 @@ class Blocks:
             return dict(TiledLabels(self.shape).painted(origin, everywhere, mask).tiles)
 
         stage = f"Segmenting {self._picture.path.name}"
-        return each(
+        made = each(
             packed, boxes, stage=stage, progress=progress, failed=stop, memory=lambda box: self._memory
         )
+        return {place: tile for _, found in made for place, tile in found.items()}
 
     def mask(self, box: Box) -> Labels:
         """The user's own labels are kept as they are."""

@@ -32,6 +32,16 @@ def matching_side(ordinary: Sequence[Example]) -> int:
     return min(median_low(sides), _MOST_SIDE) if sides else _SIDE
 
 
+def square_about(example: Example, shape: tuple[int, int], row: float, column: float) -> Example:
+    """Centred on a place that is given in shares of the picture, as far as its edges allow."""
+    side = min(_SIDE, *shape)
+    top, left = (
+        min(max(round(at * end - side / 2), 0), end - side)
+        for at, end in zip((row, column), shape, strict=True)
+    )
+    return Example(example.path, crop=Crop(example.path, top, left, side, shape))
+
+
 def sample_crops(example: Example, shape: tuple[int, int], side: int) -> list[Example]:
     """Squares from all over, those with rulings, and some of those where each class is painted."""
     side = min(side, *shape)

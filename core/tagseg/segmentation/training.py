@@ -12,7 +12,7 @@ from tagseg.arrays import Floats, Indices, unit
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import Encoder
-from tagseg.features.tiling import Zoom
+from tagseg.features.tiling import Zoom, patch_side
 from tagseg.images import fingerprint
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
@@ -165,9 +165,20 @@ class _Training:
         readout, bias = filters.fit_readout(samples, prototypes)
         familiar = filters.familiarity(collection, prototypes, samples.images[chosen])
         shares = filters.shares_of(samples, chosen)
+        side = patch_side((each.regions.shape, each.regions.members.size) for each in summaries)
         origins = self._origins(samples.images[chosen], samples.places[chosen])
         return Bank(
-            self.classes, self.settings, zoom, prototypes, owners, readout, bias, familiar, shares, origins
+            self.classes,
+            self.settings,
+            zoom,
+            prototypes,
+            owners,
+            readout,
+            bias,
+            familiar,
+            shares,
+            origins,
+            side,
         )
 
     def as_published(self) -> Bank:
@@ -180,6 +191,8 @@ class _Training:
         found, images = paper_filters(survivors, self.settings, self.progress)
         if not len(images):
             raise TooFewLabels(_ALL_DELETED)
+        encoder = self.settings.encoder(zoom, self.weights, self.progress)
+        grids = (encoder.grid(example.source) for example in spread(self.examples, 5))
         owners = found.classes
         shares = found.counts / np.bincount(owners, found.counts)[owners]
         identity = np.eye(len(self.classes), dtype=np.float32)
@@ -194,13 +207,14 @@ class _Training:
             -1.0,
             shares,
             self._origins(images, found.places),
+            patch_side((grid.shape, len(grid.patches)) for grid in grids),
         )
 
     def _origins(self, images: Indices, places: Floats) -> tuple[Origin, ...]:
         sources = [self.examples[image] for image in images]
         prints = {path: fingerprint(path) for path in {each.path for each in sources}}
         return tuple(
-            Origin(prints[each.path], each.slice, *place)
+            Origin(prints[each.path], each.slice, *each.in_picture(*place))
             for each, place in zip(sources, places.tolist(), strict=True)
         )
 

@@ -98,11 +98,13 @@ def _paint(snapshot: Snapshot, root: Path, example: Example, where: Flags, class
     if example.slice is not None and (geometry := read_geometry(example.path)):
         plane, where = where, np.zeros(geometry.shape, bool)
         geometry.slices(where)[example.slice] = plane
+    crop = example.crop
+    shape, origin = (crop.whole, (crop.top, crop.left)) if crop else (where.shape, (0,) * where.ndim)
     if strokes := snapshot.annotation(name).strokes:
-        if strokes.shape != where.shape:  # made before the file was resized, and painting would drop them
+        if strokes.shape != shape:  # made before the file was resized, and painting would drop them
             return Edit("paint")
-        where = where & (strokes.to_array() == UNLABELLED)
-    return edits.paint(snapshot, name, where.shape, (0,) * where.ndim, where, class_id)
+        where = where & ((strokes.crop(crop.box) if crop else strokes.to_array()) == UNLABELLED)
+    return edits.paint(snapshot, name, shape, origin, where, class_id)
 
 
 def _plan(output: Path, sources: dict[str, Path], overwrite: bool) -> dict[str, Path]:

@@ -11,10 +11,11 @@ from PIL import Image
 from tagseg.arrays import Floats, Rgb
 from tagseg.errors import TagSegError, ignore
 from tagseg.features.tiling import Zoom, grid_shape
-from tagseg.images import Source, fingerprint, read_rgb
+from tagseg.images import Source, fingerprint, large_picture, read_rgb
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation import Bank, Example
+from tagseg.segmentation.crops import square_about
 from tagseg.segmentation.discovery import MOST_PICTURES, Spot
 from tagseg.segmentation.origins import patch_at, places_of
 from tagseg.segmentation.volumes import sampled, spread
@@ -64,15 +65,16 @@ def heaviest_first(bank: Bank) -> dict[int, list[int]]:
 
 def crops(spots: Iterable[Spot], zoom: Zoom, progress: Progress = silent) -> dict[Spot, Rgb]:
     """Each spot's patch with its surroundings. Those of unreadable images are left out."""
-    by_source: dict[Source, list[Spot]] = {}
+    by_source: dict[Source, dict[Spot, Spot]] = {}
     for spot in spots:
-        by_source.setdefault(spot.example.source, []).append(spot)
+        close = _close(spot)
+        by_source.setdefault(close.example.source, {})[spot] = close
     cut: dict[Spot, Rgb] = {}
     for done, (source, own) in enumerate(by_source.items()):
         progress("Cutting crops", done, len(by_source))
         with suppress(TagSegError):
             rgb = read_rgb(source)
-            cut |= {spot: _crop(rgb, spot, zoom) for spot in own}
+            cut |= {spot: _crop(rgb, close, zoom) for spot, close in own.items()}
     return cut
 
 
@@ -80,6 +82,8 @@ def response(
     bank: Bank, index: int, source: Source, *, weights: Path | None = None, progress: Progress = silent
 ) -> Floats:
     """Per patch, from 0 for an answer that is ordinary in this picture to 1 for a perfect match."""
+    if isinstance(source, Path) and large_picture(source):
+        raise TagSegError(f"{source}: is too large for a map of one filter's response. Try a crop of it.")
     responses = _responses(bank, source, weights, progress)
     ordinary = float(np.median(responses))
     return np.asarray(np.clip((responses[..., index] - ordinary) / max(1 - ordinary, 1e-3), 0, 1) ** 2)
@@ -91,6 +95,15 @@ def winner(bank: Bank, spot: Spot, class_id: int | None, *, weights: Path | None
     answers = responses[patch_at(spot.row, spot.column, responses.shape)]
     rivals = heaviest_first(bank).get(-1 if class_id is None else class_id, range(bank.filter_count))
     return max(rivals, key=lambda index: answers[index])
+
+
+def _close(spot: Spot) -> Spot:
+    """A spot in a large picture, as one in a square of its real pixels."""
+    if not (large := spot.example.large):
+        return spot
+    square = square_about(spot.example, large.shape, spot.row, spot.column)
+    assert square.crop
+    return Spot(square, *square.crop.from_picture(spot.row, spot.column))
 
 
 def _responses(bank: Bank, source: Source, weights: Path | None, progress: Progress) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from tagseg.arrays import UNLABELLED, Floats
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import ignore
+from tagseg.images import large_picture
 from tagseg.progress import Progress, silent
 from tagseg.project import Snapshot
 from tagseg.segmentation import Example, TooFewLabels, predict_many
@@ -70,7 +71,9 @@ def assess(
         held = {
             root / name: truth
             for name in names[fold::_FOLDS][: 2 * _ENOUGH_JUDGED]
-            if (truth := snapshot.images[name].accepted) and not was_resized(root / name, truth)
+            if (truth := snapshot.images[name].accepted)
+            and not was_resized(root / name, truth)
+            and not large_picture(root / name)
         }
         rest = replace(
             snapshot, images={name: each for name, each in snapshot.images.items() if root / name not in held}

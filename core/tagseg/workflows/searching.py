@@ -10,7 +10,7 @@ from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features.descriptors import Described, describe_pixels
 from tagseg.formats.boxes import parse_box
 from tagseg.formats.tables import write_table
-from tagseg.images import read_rgb
+from tagseg.images import large_picture, read_rgb
 from tagseg.progress import Progress, silent
 from tagseg.recognition.indexes import Index, best_first, is_instructive
 from tagseg.recognition.methods import SEARCHES, Method, chosen
@@ -133,8 +133,14 @@ def _describe_regions(
     crops = {}
     for path in paths:
         try:
-            rgb = read_rgb(path)
-            crops[path] = rgb[parse_box(region, rgb.shape[:2])].copy()
+            if large := large_picture(path):
+                rows, columns = parse_box(region, large.shape)
+                sides = rows.stop - rows.start, columns.stop - columns.start
+                step = -(-max(sides) // 2048)
+                crops[path] = large.read((rows, columns), (-(-sides[0] // step), -(-sides[1] // step)))
+            else:
+                rgb = read_rgb(path)
+                crops[path] = rgb[parse_box(region, rgb.shape[:2])].copy()
         except ValueError as error:
             skip(path, TagSegError(f"{path}: the region {error}"))
         except TagSegError as error:

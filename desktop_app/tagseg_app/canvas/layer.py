@@ -11,13 +11,14 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from tagseg.arrays import Labels
-from tagseg.tiles import Box
+from tagseg.tiles import Box, TiledLabels
 
 Colorize = Callable[[Labels], NDArray[np.uint32]]
 """From labels to 0xAARRGGBB. It is given a margin of `MARGIN` on each side, which it leaves out."""
 
 MARGIN = 2
 _SIDE = 128  # in screen pixels, like the margin
+_MOST_REDUCED = 3  # real pixels to one of the screen's
 _MOST_TILES = 768  # a 4K screen and a half
 
 
@@ -31,10 +32,15 @@ class Layer(QGraphicsItem):
         super().__init__()
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
         self._source: tuple[Labels, Colorize] | None = None
+        self._real: tuple[TiledLabels, int] | None = None
         self._zoom = (1.0, 1.0)
         self._tiles: dict[tuple[int, int], QImage] = {}
 
-    def display(self, labels: Labels | None, colorize: Colorize) -> None:
+    def display(
+        self, labels: Labels | None, colorize: Colorize, real: TiledLabels | None = None, step: int = 1
+    ) -> None:
+        """`real` is the same labels `step` times as fine. They are drawn once few of their tiles show."""
+        self._real = (real, step) if real else None
         if labels is not None or self._source:
             self.prepareGeometryChange()
             self._source = None if labels is None else (labels, colorize)
@@ -76,10 +82,17 @@ class Layer(QGraphicsItem):
         for row, column in product(*self._spans(option.exposedRect)):
             if (row, column) not in self._tiles:
                 labels, colorize = self._source
-                under = np.ix_(*map(_sampled, (row, column), self._zoom, labels.shape))
-                self._tiles[row, column] = to_image(colorize(labels[under]))
+                self._tiles[row, column] = to_image(colorize(self._under(labels, row, column)))
             painter.drawImage(corner + QPoint(column, row) * _SIDE, self._tiles[row, column])
         painter.setWorldTransform(world)
+
+    def _under(self, labels: Labels, row: int, column: int) -> Labels:
+        if self._real and self._zoom[0] * _MOST_REDUCED >= self._real[1]:
+            real, step = self._real
+            return real.sample(
+                *map(_sampled, (row, column), [zoom / step for zoom in self._zoom], real.shape)
+            )
+        return labels[np.ix_(*map(_sampled, (row, column), self._zoom, labels.shape))]
 
     def _spans(self, area: QRectF) -> list[range]:
         """The rows and the columns of the tiles that `area` meets."""

@@ -1,6 +1,6 @@
 """The zoomable picture, and the layers over it."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame, QGraphicsItem, QGraphicsRectItem, QGraphicsScene, QGraphicsView, QWidget
 
@@ -14,6 +14,9 @@ _FILLED = 0.96  # of the view, by a fitted picture
 
 
 class Viewport(QWidget):
+    placed = Signal()
+    """It was panned, zoomed or resized."""
+
     def __init__(self) -> None:
         super().__init__()
         self._scene = QGraphicsScene(self)
@@ -30,14 +33,16 @@ class Viewport(QWidget):
 
         self._root, self.previews = _holder(), _holder()
         self._scene.addItem(self._root)
-        self.picture, self.heat = Raster(), Raster(always_smooth=True)
+        self.picture, self.closeup, self.heat = Raster(), Raster(), Raster(always_smooth=True)
         self.overlay, self.strokes = Layer(), Layer()
-        for item in (self.picture, self.heat, self.overlay, self.strokes, self.previews):
+        for item in (self.picture, self.closeup, self.heat, self.overlay, self.strokes, self.previews):
             item.setParentItem(self._root)
         self.marks = Marks(self, self.to_screen)
         self.bounds = QRectF()
         self.pixel = (1.0, 1.0)
         """Its height and width."""
+        self.step_size = 1
+        """The side of one of its pixels, in those of the file."""
         self._fitted = True
 
     def frame(self, shape: tuple[int, ...], pixel: tuple[float, float] = (1, 1)) -> None:
@@ -55,7 +60,9 @@ class Viewport(QWidget):
         """`about` is the point of the screen that stays put."""
         if not self.bounds.isEmpty():
             about = QRectF(self.rect()).center() if about is None else about
-            scale = min(max(self._scale * factor, self._whole / 2), max(_MAX_ZOOM, self._whole))
+            scale = min(
+                max(self._scale * factor, self._whole / 2), max(_MAX_ZOOM * self.step_size, self._whole)
+            )
             self._place(scale, self.to_picture(about), about)
 
     def pan(self, start: QPointF, end: QPointF) -> None:
@@ -66,6 +73,10 @@ class Viewport(QWidget):
 
     def to_picture(self, position: QPointF) -> QPointF:
         return self._root.mapFromScene(position)
+
+    @property
+    def seen(self) -> QRectF:
+        return self._root.mapRectFromScene(QRectF(self.rect()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.marks.resize(self.size())
@@ -97,6 +108,7 @@ class Viewport(QWidget):
         self._root.setTransform(QTransform(across, 0, 0, down, left, top))
         self._fitted = False
         self.marks.update()
+        self.placed.emit()
 
 
 def _holder() -> QGraphicsItem:

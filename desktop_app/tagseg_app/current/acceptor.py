@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject
 
 from tagseg.arrays import Labels
-from tagseg.project import Edit, Snapshot, edits
+from tagseg.project import Edit, Snapshot, TiledLabels, edits
 from tagseg_app.current.outliner import Outliner
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
@@ -24,15 +24,15 @@ class Acceptor(QObject):
     def now(self, name: str, mask: Labels) -> None:
         self._apply(name, self._outliner.in_charge, lambda now: edits.accept(now, name, mask))
 
-    def later(self, name: str, make_mask: Callable[[Task], Labels], *, is_seen: bool) -> None:
+    def later(self, name: str, make_mask: Callable[[Task], Labels | TiledLabels], *, is_seen: bool) -> None:
         """A mask that the user has seen is accepted whatever they do meanwhile."""
         then, is_tumor = self._outliner.snapshot, self._outliner.in_charge
 
-        def pack(task: Task) -> tuple[Labels, Edit]:
+        def pack(task: Task) -> tuple[Labels | TiledLabels, Edit]:
             mask = make_mask(task)
             return mask, edits.accept(then, name, mask)
 
-        def keep(packed: tuple[Labels, Edit]) -> None:
+        def keep(packed: tuple[Labels | TiledLabels, Edit]) -> None:
             def make(now: Snapshot) -> Edit:
                 fits = (now.classes, now.annotation(name)) == (then.classes, then.annotation(name))
                 return packed[1] if fits else edits.accept(now, name, packed[0])

@@ -77,9 +77,10 @@ class Loader(QObject):
     def _read(self, name: str) -> None:
         path, kind = self._document.root / name, self._document.sources.kinds.get(name, "photo")
         self._reading = self._document.content_key(name)
+        is_tumor = self._document.sources.of(name) == "tumor"
 
         def read(task: Task) -> Subject:
-            subject = read_subject(path, kind)
+            subject = read_subject(path, kind, whole=is_tumor, progress=task.progress)
             if subject.is_large:
                 return_freed_memory()
             return subject

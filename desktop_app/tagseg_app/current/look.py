@@ -59,6 +59,9 @@ class Look(QObject):
         table = np.rint(255 * ((curve - 0.5) * 6.0**self.contrast + 0.5).clip(0, 1)).astype(np.uint8)
         return np.frombuffer(shown.tobytes().translate(table.tobytes()), np.uint8).reshape(shown.shape)
 
+    def of_rgb(self, rgb: Pixels) -> Pixels:
+        return self.toned_levels(rgb[..., self.channel] if self.channel in range(3) else rgb)
+
     def of_photo(self, subject: Subject) -> tuple[list[Pixels], Shade]:
         """The copies to draw from, and how to shade them."""
         channel = self.channel

@@ -12,6 +12,7 @@ from tagseg.segmentation import Prediction, predict
 from tagseg.workflows.projects import example
 from tagseg_app.current.maps import Maps
 from tagseg_app.current.subject import Subject
+from tagseg_app.current.sweeper import Sweeper
 from tagseg_app.current.viewpoint import Viewpoint
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
@@ -26,6 +27,8 @@ class Predictor(QObject):
     def __init__(self, document: Document, learner: Learner, viewpoint: Viewpoint) -> None:
         super().__init__(document)
         self._document, self._learner, self._viewpoint = document, learner, viewpoint
+        self.sweeper = Sweeper(document)
+        self.sweeper.changed.connect(self.changed)
         self.prediction: Prediction | None = None
         self.maps: Maps | None = None
         self.is_paused = False
@@ -42,8 +45,11 @@ class Predictor(QObject):
         self._document.jobs.cancel(Lane.OVERLAY)
         self._name, self._subject, self.prediction, self._visited = name, subject, None, {}
         self.maps, self.is_paused = None, False
+        self.sweeper.clear()
 
     def mask(self, *, patches: bool) -> Labels | None:
+        if self._subject and self._subject.source:
+            return self.sweeper.mask
         if self._visited or not self.prediction:
             return self._visited.get(patches)
         if patches:
@@ -61,6 +67,8 @@ class Predictor(QObject):
         document, bank = self._document, self._learner.bank
         if not (bank and self._learner.can_encode and document.sources.of(self._name) == "bank"):
             return None
+        if self._subject and self._subject.source:  # the bank never sees an overview
+            return None
         source = example(document.root, document.snapshot, self._name, self._index).source
         return partial(patch_features, bank, source, self._learner.weights)
 
@@ -70,10 +78,19 @@ class Predictor(QObject):
         if self.is_paused:
             return
         if bank is None or self._subject is None or document.sources.of(self._name) != "bank":
-            shown = self.prediction or self._visited
+            shown = self.prediction or self._visited or self.sweeper.labels
             self.open(self._name, self._subject)
             if shown:
                 self.changed.emit()
+        elif self._learner.can_encode and self._subject.source:
+            accepted = document.snapshot.annotation(self._name).accepted
+            if accepted and accepted.shape == self._subject.full_shape:  # minutes of work, never shown
+                self.sweeper.clear()
+            else:
+                self.sweeper.start(
+                    self._subject, bank, example(document.root, document.snapshot, self._name), weights
+                )
+            self.changed.emit()
         elif self._learner.can_encode:
             asked, rgb = example(document.root, document.snapshot, self._name, self._index), self._subject.rgb
             patches = self._wants_patches or rgb is None or not self._subject.is_large

@@ -13,6 +13,9 @@ def describe(review: Review, voxel: Voxel) -> str:
     """Its position from 0, its value as the file has it, its class, and how sure that is."""
     subject = review.subject
     assert subject
+    if subject.source:  # its values are not at hand
+        place = f"x {voxel[1] * subject.step}, y {voxel[0] * subject.step}"
+        return "  ·  ".join(filter(None, (place, _class_at(review, voxel))))
     place = f"voxel {', '.join(map(str, voxel))}" if review.is_volume else f"x {voxel[1]}, y {voxel[0]}"
     pixels = subject.scan.voxels if subject.scan and subject.native is None else subject.native
     assert pixels is not None
@@ -34,4 +37,4 @@ def _class_at(review: Review, voxel: Voxel) -> str:
     name, first = names.get(int(mask[voxel]), names[0]), review.subject.planes[0]
     if maps and (first.normal is None or voxel[first.normal] == review.viewpoint.index):
         return f"{name}, {maps.confidence_at(*first.in_slice(voxel)):.0%} sure"
-    return name if review.is_whole else ""
+    return name if review.is_whole or review.sweeper.is_done else ""

@@ -16,7 +16,7 @@ from tagseg.project.snapshot import BLANK
 from tagseg.segmentation import Prediction
 from tagseg.tumor.interpolation import interpolate, labelled_slices
 from tagseg.tumor.scan import Box
-from tagseg.workflows.projects import volume_mask
+from tagseg.workflows.projects import example, volume_mask
 from tagseg_app.current.acceptor import Acceptor
 from tagseg_app.current.loader import Loader
 from tagseg_app.current.look import Look
@@ -46,9 +46,11 @@ class Review(QObject):
 
     def __init__(self, document: Document, learner: Learner, outliner: Outliner) -> None:
         super().__init__(document)
-        self._document, self._learner, self._jobs = document, learner, document.jobs
+        self._document, self._learner, self.jobs = document, learner, document.jobs
+        self.refused = document.refused
         self.viewpoint, self.outliner = Viewpoint(self), outliner
         self._predictor = Predictor(document, learner, self.viewpoint)
+        self.sweeper = self._predictor.sweeper
         self._acceptor = Acceptor(document, outliner)
         self.loader, self.look = Loader(document), Look(self)
         self.view: View = "mask"
@@ -89,6 +91,13 @@ class Review(QObject):
         return self._accepted.array
 
     @property
+    def real_labels(self) -> tuple[TiledLabels | None, TiledLabels | None]:
+        """A large picture's mask and strokes at its real pixels. `mask` and `strokes` are of its overview."""
+        if not (self.subject and self.subject.source):
+            return None, None
+        return self._accepted.source or self.sweeper.labels, self._strokes.source
+
+    @property
     def is_editable(self) -> bool:
         """Not while labels are being packed or unpacked."""
         return not (self._predictor.is_paused or self._acceptor.is_packing)
@@ -100,6 +109,8 @@ class Review(QObject):
     @property
     def is_whole(self) -> bool:
         """The filter bank predicts only those slices of a volume that are looked at."""
+        if self.subject and self.subject.source:  # nor is a large picture's mask ever one array
+            return False
         return not self.is_volume or self.outliner.in_charge or self.accepted is not None
 
     @property
@@ -146,7 +157,9 @@ class Review(QObject):
         """The strokes, for a tool to draw its preview in. It must say where, with `soil`."""
         assert self.subject
         if self.strokes is None:
-            self._strokes = Unpacked(np.full(self.subject.shape, UNLABELLED, np.uint16))
+            self._strokes = Unpacked(
+                np.full(self.subject.shape, UNLABELLED, np.uint16), step=self.subject.step
+            )
         assert self.strokes is not None
         return self.strokes
 
@@ -156,7 +169,9 @@ class Review(QObject):
     def paint(self, origin: Voxel, where: Flags, value: int | Labels, *, title: str = "") -> None:
         def make(now: Snapshot) -> Edit:
             assert self.subject
-            edit = edits.paint(now, self._name, self.subject.shape, origin, where, value)
+            edit = edits.paint(
+                now, self._name, self.subject.full_shape, origin, where, value, step=self.subject.step
+            )
             return replace(edit, title=title or edit.title)
 
         before = self._annotation
@@ -188,7 +203,7 @@ class Review(QObject):
     def accept(self) -> None:
         """Freeze the mask as it is seen, and go on."""
         self.leaving.emit()
-        self._jobs.finish(Lane.TOOL)
+        self.jobs.finish(Lane.TOOL)
         if not self.is_editable:
             return
         document, bank, weights = self._document, self._learner.bank, self._learner.weights
@@ -199,6 +214,9 @@ class Review(QObject):
             self._acceptor.later(name, lambda _: _under(strokes, mask), is_seen=True)
         elif self.is_whole and mask is not None:
             self._acceptor.now(name, _under(strokes, mask))
+        elif bank and self.subject and self.subject.source:
+            rest = self.sweeper.rest(bank, example(document.root, document.snapshot, name), weights)
+            self._acceptor.later(name, lambda task: rest(task.progress), is_seen=self.sweeper.is_done)
         elif bank:
             work = partial(volume_mask, bank, document.root, document.snapshot, name, weights=weights)
             self._acceptor.later(name, lambda task: work(progress=task.progress), is_seen=False)
@@ -206,9 +224,9 @@ class Review(QObject):
     def finish_edits(self) -> None:
         """Before closing: what the user has done must not die with a worker."""
         self.leaving.emit()
-        self._jobs.finish(Lane.TOOL)
+        self.jobs.finish(Lane.TOOL)
         if self._acceptor.is_packing:
-            self._jobs.finish(Lane.ACCEPT)
+            self.jobs.finish(Lane.ACCEPT)
 
     def _edit(self, make: Callable[[Snapshot], Edit]) -> bool:
         return (self.outliner if self.outliner.in_charge else self._document).edit(make)
@@ -227,7 +245,7 @@ class Review(QObject):
             and sum(map(len, map(Unpacked.stale, held, wanted))) > _QUICK_TILES
         ):
             self._predictor.is_paused = True
-            self._jobs.start(Lane.OVERLAY, unpack, self._hold_labels, self._drop_labels)
+            self.jobs.start(Lane.OVERLAY, unpack, self._hold_labels, self._drop_labels)
             self.overlay_changed.emit()
             return
         try:
@@ -236,7 +254,7 @@ class Review(QObject):
             self._drop_labels(error)
 
     def _hold_labels(self, labels: list[Unpacked]) -> None:
-        self._jobs.cancel(Lane.OVERLAY)
+        self.jobs.cancel(Lane.OVERLAY)
         self._strokes, self._accepted = labels
         self._predictor.is_paused = False
         self._predictor.refresh()
@@ -244,12 +262,12 @@ class Review(QObject):
 
     def _drop_labels(self, error: TagSegError) -> None:
         self._document.refused.emit(error)
-        self._hold_labels([Unpacked(), Unpacked()])
+        self._hold_labels([Unpacked(step=self._strokes.step)] * 2)
 
     def _fitting(self, labels: TiledLabels | None) -> TiledLabels | None:
         if not (labels and self.subject):
             return None
-        if labels.shape != self.subject.shape:
+        if labels.shape != self.subject.full_shape:
             size = " x ".join(map(str, labels.shape[::-1]))
             message = (
                 f"This file was {size} pixels when it was labelled. "
@@ -261,7 +279,7 @@ class Review(QObject):
 
     def _open(self) -> None:
         self.leaving.emit()
-        self._jobs.finish(Lane.TOOL)
+        self.jobs.finish(Lane.TOOL)
         name = self._document.current
         self._acceptor.drop_unseen()
         self._name, self.response = name or "", None
@@ -270,7 +288,7 @@ class Review(QObject):
 
     def _show(self, subject: Subject | None) -> None:
         self.subject, self.painted_in = subject, None
-        self._strokes = self._accepted = Unpacked()
+        self._strokes = self._accepted = Unpacked(step=subject.step if subject else 1)
         self._predictor.open(self._name, subject)
         self.outliner.open(self._name, subject)
         self.viewpoint.reset(subject, next(iter(self.outliner.boxes), None))
@@ -283,6 +301,13 @@ class Review(QObject):
 
     def _on_edit(self) -> None:
         self._acceptor.drop_unseen()
+        if (
+            self.subject
+            and self.subject.source
+            and self.outliner.in_charge
+            and not self.subject.source.is_huge
+        ):
+            self.loader.read_again(self._name)
         if self._document.snapshot.annotation(self._name) is not self._annotation:
             self._reload_labels()
             return

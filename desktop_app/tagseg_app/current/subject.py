@@ -3,19 +3,23 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagseg.arrays import Flags, Rgb
-from tagseg.images import Picture, halvings, read_image, to_rgb, window_of
+from tagseg.images import Picture, halvings, large_picture, read_image, to_rgb, window_of
 from tagseg.images.geometry import View
 from tagseg.images.picture import Pixels
+from tagseg.progress import Progress, silent
 from tagseg.tiles import Box as Rect
 from tagseg.tumor.scan import Box, Scan
 from tagseg.workflows.sources import Kind
 from tagseg.workflows.tumors import scan_of
+
+if TYPE_CHECKING:
+    from tagseg.images.large import LargePicture
 
 T = TypeVar("T", bound=np.generic)
 Voxel = tuple[int, ...]
@@ -113,6 +117,18 @@ class Subject:
     """A photo's `rgb`, then ever smaller copies to draw it from."""
     channels: tuple[Channel, ...] = ()
     """Of a photo that has several."""
+    source: "LargePicture | None" = None
+    """Set if all of this is only the overview of a picture that is too large to hold."""
+
+    @property
+    def step(self) -> int:
+        """The side of one of its pixels, in the file's own."""
+        return self.source.step if self.source else 1
+
+    @property
+    def full_shape(self) -> tuple[int, ...]:
+        """That of its labels in the project."""
+        return self.source.shape if self.source else self.shape
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -126,7 +142,7 @@ class Subject:
     @property
     def is_large(self) -> bool:
         """Whether a pass over all its labels would hold up the GUI thread."""
-        return math.prod(self.shape) > _LARGE
+        return math.prod(self.shape) > _LARGE or self.source is not None
 
     @property
     def nbytes(self) -> int:
@@ -135,10 +151,13 @@ class Subject:
         return sum(each.nbytes for each in arrays if each is not None)
 
 
-def read_subject(path: Path, kind: Kind) -> Subject:
-    picture = read_image(path)
+def read_subject(path: Path, kind: Kind, *, whole: bool = False, progress: Progress = silent) -> Subject:
+    """`whole` holds a large picture whole if it can be, as the tumor model needs."""
+    large = large_picture(path)
+    source = large if large and (large.is_huge or not whole) else None
+    picture = Picture(source.overview(progress)) if source else read_image(path)
     geometry = picture.geometry
-    rgb = None if geometry else to_rgb(picture)
+    rgb = picture.pixels if source else None if geometry else to_rgb(picture)
     if rgb is not None and (kind == "photo" or picture.pixels.ndim > 2):
         return Subject(
             (Plane(rgb.shape[:2], (1, 1)),),
@@ -146,6 +165,7 @@ def read_subject(path: Path, kind: Kind) -> Subject:
             native=picture.pixels,
             levels=tuple(halvings(rgb, _SMALLEST_LEVEL)),
             channels=_channels(picture),
+            source=source,
         )
     scan = scan_of(picture)
     shape, voxels = scan.voxels.shape, scan.voxels.ravel("K")

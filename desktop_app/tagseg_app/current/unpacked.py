@@ -14,11 +14,14 @@ class Unpacked:
     source: TiledLabels | None = None
     soiled: set[Place] = field(default_factory=set)
     """Tiles where a tool has drawn a preview in the array."""
+    step: int = 1
+    """The side of one of the array's pixels, in the labels' own."""
 
     def soil(self, box: Box) -> None:
         *depth, rows, columns = box
         slices = range(depth[0].start, depth[0].stop) if depth else range(1)
-        down, across = (range(span.start // TILE, (span.stop - 1) // TILE + 1) for span in (rows, columns))
+        side = TILE // self.step
+        down, across = (range(span.start // side, (span.stop - 1) // side + 1) for span in (rows, columns))
         self.soiled.update(product(slices, down, across))
 
     def stale(self, labels: TiledLabels | None) -> set[Place]:
@@ -31,10 +34,10 @@ class Unpacked:
     def following(self, labels: TiledLabels | None) -> "Unpacked":
         """This one's array stays as it is, since a worker may be reading it."""
         if labels is None:
-            return Unpacked()
+            return Unpacked(step=self.step)
         if self.array is None:
-            return Unpacked(labels.to_array(), labels)
+            return Unpacked(labels.to_array(self.step), labels, step=self.step)
         stale = self.stale(labels)
         array = self.array.copy() if stale else self.array
-        labels.unpack_into(array, stale)
-        return Unpacked(array, labels)
+        labels.unpack_into(array, stale, self.step)
+        return Unpacked(array, labels, step=self.step)

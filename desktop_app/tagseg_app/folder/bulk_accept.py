@@ -108,12 +108,14 @@ def _tiled_masks(request: _Request, task: Task) -> dict[str, TiledLabels]:
     masks: dict[str, TiledLabels] = {}
     task.progress("Accepting masks", 0, len(request.names))
     for name, mask in _masks(request, task):
-        masks[name] = TiledLabels.from_array(mask)
+        masks[name] = mask if isinstance(mask, TiledLabels) else TiledLabels.from_array(mask)
         task.progress("Accepting masks", len(masks), len(request.names))
     return masks
 
 
-def _masks(request: _Request, task: Task) -> Iterator[tuple[str, Labels]]:
+def _masks(request: _Request, task: Task) -> Iterator[tuple[str, Labels | TiledLabels]]:
+    from tagseg.segmentation.blocks import Blocks
+
     root, sources, bank, weights = request.root, request.sources, request.bank, request.weights
     snapshot, progress, pictures = sources.snapshot, task.checkpoint, []
     for name in request.names:
@@ -126,8 +128,10 @@ def _masks(request: _Request, task: Task) -> Iterator[tuple[str, Labels]]:
                     yield name, mask
             elif bank and sources.kinds.get(name) == "volume":
                 yield name, volume_mask(bank, root, snapshot, name, weights=weights, progress=progress)
+            elif (asked := example(root, snapshot, name)).large and bank:
+                yield name, Blocks(bank, asked, weights=weights, progress=progress).whole(task.progress)
             else:
-                pictures.append(example(root, snapshot, name))
+                pictures.append(asked)
         except TagSegError as error:
             task.skip(root / name, error)
     if bank and pictures:

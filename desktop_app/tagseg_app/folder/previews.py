@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND, LabelClass
 from tagseg.errors import TagSegError
-from tagseg.images import palette, read_geometry
+from tagseg.images import large_picture, palette, read_geometry
 from tagseg.progress import silent
 from tagseg.project import TiledLabels
 from tagseg.segmentation import Bank, Example
@@ -94,7 +94,7 @@ class Previews(QObject):
 def _accepted(path: Path, labels: TiledLabels) -> Labels | None:
     if was_resized(path, labels):
         return None
-    mask = labels.to_array()
+    mask = labels.to_array(large.step if (large := large_picture(path)) else 1)
     if geometry := read_geometry(path):
         view = next(view for view in geometry.views if view.axis == geometry.slice_axis)
         mask = view.shown(geometry.slices(mask)[geometry.slice_count // 2])
@@ -102,9 +102,11 @@ def _accepted(path: Path, labels: TiledLabels) -> Labels | None:
     return mask[::step, ::step] if mask.ndim == 2 else None
 
 
-def _predicted(bank: Bank, asked: Example, weights: Path | None) -> Labels:
+def _predicted(bank: Bank, asked: Example, weights: Path | None) -> Labels | None:
     from tagseg.segmentation.scores import score_patches
 
+    if asked.large:  # its mask takes minutes
+        return None
     grid = bank.settings.encoder(bank.zoom, weights, silent).grid(asked.source)
     scores = score_patches(bank, grid, asked.tags, asked.labels.load() if asked.labels else None)
     return np.asarray(scores.ids[scores.logits.argmax(axis=2)])

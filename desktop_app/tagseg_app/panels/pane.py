@@ -6,9 +6,11 @@ from functools import partial
 import numpy as np
 
 from tagseg.arrays import Flags, Floats, Labels
+from tagseg.errors import TagSegError
 from tagseg.images import Draft
 from tagseg.tiles import Box as Rect
 from tagseg.tumor.scan import Box
+from tagseg_app.canvas.closeup import Closeup
 from tagseg_app.canvas.colors import by_class, by_heat
 from tagseg_app.canvas.mouse import Canvas
 from tagseg_app.canvas.raster import strided
@@ -34,6 +36,8 @@ class Pane(Canvas):
         self._look, self._tool = review.look, toolbox.tool
         self._slab: slice | None = None
         self._mask_colors = self._stroke_colors = by_class((), 0)
+        self._closeup = Closeup(self.closeup, review.jobs, review.refused.emit) if number == 0 else None
+        self.placed.connect(self._look_closer)
         review.leaving.connect(self.finish_gesture)
         review.picture_changed.connect(self._open)
         review.loader.drafted.connect(self._show_draft)
@@ -73,9 +77,7 @@ class Pane(Canvas):
     def _show_draft(self, draft: Draft) -> None:
         if self._number == 0:
             self.frame(draft.shape)
-            channel = self._look.channel
-            shown = draft.rgb[..., channel] if channel in range(3) else draft.rgb
-            self.picture.display([shown], draft.shape, self._look.toned_levels)
+            self.picture.display([draft.rgb], draft.shape, self._look.of_rgb)
 
     def _follow(self) -> None:
         if self.plane and self.plane.slab(self._viewpoint.at) != self._slab:
@@ -89,6 +91,8 @@ class Pane(Canvas):
 
     def _show_pixels(self) -> None:
         subject, plane, at = self._review.subject, self.plane, self._viewpoint.at
+        if self._closeup:
+            self._closeup.display(subject.source if subject else None, self._look.of_rgb)
         if not (subject and plane):
             self.picture.display((), (), np.asarray)
             return
@@ -99,7 +103,15 @@ class Pane(Canvas):
         else:
             levels, shade = look.of_photo(subject)
             self.picture.display(levels, subject.shape, shade)
+        self.step_size = subject.step
         self.frame(levels[0].shape, plane.pixel)
+        self._look_closer()
+
+    def _look_closer(self) -> None:
+        if self._closeup and (subject := self._review.subject) and subject.source and not self.seen.isEmpty():
+            seen = self.seen
+            self._review.sweeper.focus = seen.center().y() * subject.step, seen.center().x() * subject.step
+            self._closeup.follow(seen, self.devicePixelRatioF() * self.width() / seen.width())
 
     def _recolor(self) -> None:
         review, opacity = self._review, self._look.opacity
@@ -122,8 +134,12 @@ class Pane(Canvas):
             self.heat.display(strided(plane.view.shown(shares)), shape, by_heat)
         else:
             self.heat.display((), (), by_heat)
-        self.overlay.display(self._cut(review.mask) if shares is None else None, self._mask_colors)
-        self.strokes.display(self._cut(review.strokes), self._stroke_colors)
+        mask, strokes = review.real_labels
+        self.overlay.display(
+            self._cut(review.mask) if shares is None else None, self._mask_colors, mask, self.step_size
+        )
+        strokes = None if self._gesture else strokes  # a gesture's preview is drawn in the array alone
+        self.strokes.display(self._cut(review.strokes), self._stroke_colors, strokes, self.step_size)
         self._show_readout()
 
     def _heat_map(self) -> tuple[str, Floats | None]:
@@ -132,7 +148,7 @@ class Pane(Canvas):
         if self._number == 0 and review.response is not None:
             return "Bright: a strong response", review.response
         if self._number or not maps or review.view not in ("heat", "confidence"):
-            return "", None
+            return review.sweeper.note, None
         if review.accepted is not None:
             return "Accepted, so the mask is shown", None
         if review.view == "confidence":
@@ -205,6 +221,11 @@ class Pane(Canvas):
         review, toolbox, plane, at = self._review, self._toolbox, self.plane, self._viewpoint.at
         subject = review.subject
         if not (subject and plane and toolbox.tool.begin and (review.is_editable or toolbox.tool is REGION)):
+            return None
+        if subject.source and toolbox.tool is BOX:
+            review.refused.emit(
+                TagSegError("This picture is too large for the tumor model. Paint on it instead.")
+            )
             return None
         strokes = plane.cut(review.scratch_strokes(), at)
         self.strokes.display(strokes, self._stroke_colors)

@@ -28,7 +28,7 @@ def _tidy(
     review: Review, toolbox: Toolbox, plane: Plane, find: Callable[[Labels], Labels], title: str
 ) -> None:
     at, locked, whole_mask, whole_strokes = review.viewpoint.at, toolbox.locked, review.mask, review.strokes
-    if whole_mask is None:
+    if whole_mask is None or (review.sweeper.labels and not review.sweeper.is_done):
         return
     mask = plane.cut(whole_mask, at)
     blank = np.broadcast_to(np.uint16(UNLABELLED), mask.shape)

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import tifffile
+
+import tagseg
+from tagseg.arrays import UNLABELLED
+from tagseg.project import Project, edits
+from tagseg.segmentation import Settings, blocks
+from tagseg.workflows.projects import create_project
+from tests.large_pictures import scene, shrink_limits, write_scene
+
+SHAPE, CELL = (701, 1003), 240
+RGB, TRUTH = scene(0, 0, *SHAPE, CELL)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    shrink_limits(monkeypatch)
+    monkeypatch.setattr(blocks, "_MOST_BLOCK", 512)
+    (tmp_path / "images").mkdir()
+    write_scene(tmp_path / "images/x.tif", SHAPE, CELL)
+    return tmp_path / "images"
+
+
+def test_zooming_in_shows_the_real_pixels(user, folder):
+    create_project(folder, {}, Settings(features="dct"))
+    user.start(folder)
+    canvas = user.work.stage.canvas
+    assert user.work.review.subject.shape == (176, 251)
+    canvas.zoom(12, canvas.to_screen(200, 100))
+    user.settle()
+    for row, column in [(400, 800), (401, 802), (395, 807)]:
+        assert user.color_at((row + 0.5) / 4 - 0.5, (column + 0.5) / 4 - 0.5) == tuple(RGB[row, column])
+
+
+def test_strokes_stay_in_place_and_the_export_is_what_was_shown(user, folder, tmp_path):
+    create_project(folder, {"x.tif": ["stripes", "dots"]}, Settings(features="dct"))
+    with Project(folder) as project:  # finer than the overview, as a picture held whole could be painted
+        project.apply(edits.paint(project.snapshot, "x.tif", SHAPE, (5, 5), np.ones((1, 3), bool), 2))
+        project.flush()
+    user.start(folder)
+    user.menu("tool.brush")
+    user.work.toolbox.resize(3)
+    user.drag((170, 230), (170, 250))
+    user.settle()
+    review, strokes = user.work.review, user.snapshot.annotation("x.tif").strokes.to_array()
+    assert strokes[5, 4:9].tolist() == [UNLABELLED, 2, 2, 2, UNLABELLED]
+    assert (strokes[680:684, 920:] == user.work.toolbox.class_id).all()
+    assert (strokes[10:670] == UNLABELLED).all()
+    shown = review.real_labels[0].to_array()
+    assert np.array_equal(shown[strokes != UNLABELLED], strokes[strokes != UNLABELLED])
+    assert np.array_equal(review.mask[:-1], shown[2::4, 2::4])
+    assert np.array_equal(tifffile.imread(tagseg.export(folder, tmp_path / "a").files["x.tif"]), shown)
+
+    user.menu("accept")
+    user.wait(lambda: user.snapshot.annotation("x.tif").accepted)
+    user.settle()
+    exported = tagseg.export(folder, tmp_path / "b", accepted_only=True)
+    assert np.array_equal(tifffile.imread(exported.files["x.tif"]), shown)
+    assert not user.messages
