@@ -1,6 +1,7 @@
 """Fixtures that every part of the suite shares."""
 
 import os
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,9 +25,9 @@ def cache(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def logs(cache, monkeypatch):
-    """Nor does any write to the user's log."""
-    folder = cache.with_name(f"logs-{cache.name}")
+def logs(tmp_path_factory, monkeypatch):
+    """Nor does any write to the user's log. The folder is made when something is logged."""
+    folder = tmp_path_factory.getbasetemp() / f"logs-{uuid.uuid4()}"
     monkeypatch.setenv("TAGSEG_LOGS", str(folder))
     return folder
 

@@ -14,7 +14,7 @@ def fail(**options):
 
 def test_a_commands_fault_prints_one_line_and_the_logs_path(logs, monkeypatch):
     monkeypatch.setattr(cli, "app", fail)
-    monkeypatch.setattr("faulthandler.enable", lambda: None)
+    monkeypatch.setattr("faulthandler.enable", lambda file: None)
     with pytest.raises(SystemExit) as ended:
         cli.main()
     line, place = ended.value.code.splitlines()

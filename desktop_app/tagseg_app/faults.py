@@ -79,7 +79,7 @@ class _Forwarder(logging.Handler):
         self._meet = meet
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.exc_info and (error := record.exc_info[1]):
+        if record.exc_info and isinstance(error := record.exc_info[1], Exception):  # not a SystemExit
             self._meet(error)
 
 
