@@ -9,12 +9,22 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QPushButto
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
 from tagseg_app import preferences
+from tagseg_app.finding import suggestions
 from tagseg_app.jobs import Lane
+from tagseg_app.learning import learner, tumor_learner
+from tagseg_app.panels import quality
 from tagseg_app.theme import apply_theme
 from tagseg_app.window import Window
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE_MS = 90_000  # the first training waits for numba's compiler
+PAUSES = (
+    (learner, "DEBOUNCE_MS", 35),
+    (tumor_learner, "DEBOUNCE_MS", 35),
+    (suggestions, "_PAUSE_MS", 70),
+    (quality, "_PAUSE_MS", 120),
+)
+"""A tenth of the window's waits for a person to stop typing."""
 
 
 class User:
@@ -147,6 +157,9 @@ def user(qtbot, themed, monkeypatch, tmp_path, caplog):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
     preferences.put("suggest", False)  # with an empty cache, each test would learn the descriptors' words
     monkeypatch.setenv("TAGSEG_WEIGHTS", str(tmp_path / "no weights here"))
+    for module, pause, milliseconds in PAUSES:
+        monkeypatch.setattr(module, pause, milliseconds)
+    gc.freeze()  # or the collection below would walk every library again
     gc.disable()  # as `launch` does: only this thread may free Qt objects
     before = set(threading.enumerate())
     user = User(qtbot, monkeypatch)
@@ -158,6 +171,7 @@ def user(qtbot, themed, monkeypatch, tmp_path, caplog):
     user.windows.clear()
     qtbot.wait(1)
     gc.collect()
+    gc.unfreeze()
     gc.enable()
     ours = ("project", *(lane.name.lower() for lane in Lane))
     assert not [thread for thread in set(threading.enumerate()) - before if thread.name.startswith(ours)]
