@@ -25,14 +25,7 @@ def cluster(tmp_path_factory):
         Client(local) as client,
     ):
         command = [sys.executable, "-m", "distributed.cli.dask_worker", local.scheduler_address]
-        command += [
-            "--host",
-            "127.0.0.1",
-            "--dashboard-address",
-            "127.0.0.1:0",
-            "--no-dashboard",
-            "--no-nanny",
-        ]
+        command += ["--host=127.0.0.1", "--dashboard-address=127.0.0.1:0", "--no-dashboard", "--no-nanny"]
         homes = [tmp_path_factory.mktemp("worker") for _ in range(2)]
         workers = [
             subprocess.Popen(
