@@ -8,15 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from tagseg.arrays import Labels
-from tagseg.errors import TagSegError
-from tagseg.images import read_image, relative_name
 from tagseg.project import Edit, Snapshot, TiledLabels, edits
-from tagseg.segmentation import Bank, predict_many
+from tagseg.segmentation import Bank
 from tagseg.tumor import TumorModel
-from tagseg.workflows.project_tumors import add_tumor_classes, tumor_mask
-from tagseg.workflows.projects import example, volume_mask
+from tagseg.workflows.project_masks import predicted_masks
+from tagseg.workflows.project_tumors import add_tumor_classes
 from tagseg.workflows.sources import Sources
-from tagseg.workflows.tumors import scan_of
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane, Task
 from tagseg_app.learning.learner import Learner
@@ -114,26 +111,16 @@ def _tiled_masks(request: _Request, task: Task) -> dict[str, TiledLabels]:
 
 
 def _masks(request: _Request, task: Task) -> Iterator[tuple[str, Labels | TiledLabels]]:
-    from tagseg.segmentation.blocks import Blocks
-
-    root, sources, bank, weights = request.root, request.sources, request.bank, request.weights
-    snapshot, progress, pictures = sources.snapshot, task.checkpoint, []
-    for name in request.names:
-        task.checkpoint()
-        try:
-            if sources.of(name) == "tumor":
-                scan = scan_of(read_image(root / name))
-                mask = tumor_mask(scan, snapshot, name, request.model, weights=weights, progress=progress)
-                if mask is not None:
-                    yield name, mask
-            elif bank and sources.kinds.get(name) == "volume":
-                yield name, volume_mask(bank, root, snapshot, name, weights=weights, progress=progress)
-            elif (asked := example(root, snapshot, name)).large and bank:
-                yield name, Blocks(bank, asked, weights=weights, progress=progress).whole(task.progress)
-            else:
-                pictures.append(asked)
-        except TagSegError as error:
-            task.skip(root / name, error)
-    if bank and pictures:
-        for each, found in predict_many(bank, pictures, weights=weights, progress=progress, skip=task.skip):
-            yield relative_name(each.path, root), found.patch_mask if request.patches else found.mask
+    for name, mask, _ in predicted_masks(
+        request.root,
+        request.sources,
+        request.names,
+        bank=request.bank,
+        model=request.model,
+        patches=request.patches,
+        weights=request.weights,
+        progress=task.progress,
+        waiting=task.checkpoint,
+        skip=task.skip,
+    ):
+        yield name, mask
