@@ -2,7 +2,7 @@
 
 from tagseg.project.backups import Backup, backups_of, restore
 from tagseg.project.database import Contents
-from tagseg.project.edits import Edit
+from tagseg.project.difference import Edit
 from tagseg.project.project import DEFAULT_NAME, SUFFIX, Project, project_file, read_project
 from tagseg.project.snapshot import Annotation, Snapshot, Source, State, StoredModel
 from tagseg.project.sqlite_file import Damaged

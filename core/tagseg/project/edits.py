@@ -1,50 +1,18 @@
 """Every change that the user can undo. Each function reads a snapshot and returns an `Edit`."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from tagseg.arrays import UNLABELLED, Flags, Labels
 from tagseg.classes import BACKGROUND, LabelClass, class_key, default_color
 from tagseg.errors import TagSegError
+from tagseg.project.difference import Edit
 from tagseg.project.snapshot import BLANK, Annotation, Snapshot, Source
 from tagseg.segmentation.examples import Ruling
 from tagseg.tiles import TiledLabels
 from tagseg.tumor.scan import Box
-
-
-@dataclass(frozen=True)
-class Edit:
-    """(before, after) for each thing that changes. Both share the tiles that don't."""
-
-    title: str
-    classes: Mapping[int, tuple[LabelClass | None, LabelClass | None]] = field(default_factory=dict)
-    images: Mapping[str, tuple[Annotation, Annotation]] = field(default_factory=dict)
-
-    def __bool__(self) -> bool:
-        return bool(self.classes or self.images)
-
-    def inverse(self) -> "Edit":
-        return Edit(
-            self.title,
-            {key: (after, before) for key, (before, after) in self.classes.items()},
-            {key: (after, before) for key, (before, after) in self.images.items()},
-        )
-
-    def applied_to(self, snapshot: Snapshot) -> Snapshot:
-        classes = {**snapshot.classes, **{key: after for key, (_, after) in self.classes.items()}}
-        images = dict(snapshot.images)
-        for name, (_, after) in self.images.items():
-            images[name] = after
-            if after == BLANK:
-                del images[name]
-        return replace(
-            snapshot,
-            classes={key: found for key in sorted(classes) if (found := classes[key])},
-            last_class_id=max([snapshot.last_class_id, *classes]),
-            images=images,
-        )
 
 
 def together(snapshot: Snapshot, title: str, *steps: Callable[[Snapshot], Edit]) -> Edit:
@@ -62,8 +30,7 @@ def together(snapshot: Snapshot, title: str, *steps: Callable[[Snapshot], Edit])
 
 def ensure_classes(snapshot: Snapshot, names: Iterable[str]) -> Edit:
     """Add those that the project has no class for."""
-    known = {class_key(each.name) for each in (BACKGROUND, *snapshot.classes.values())}
-    new = {class_key(name): _tidy(name) for name in names if class_key(name) not in known}
+    new = {class_key(name): _tidy(name) for name in names if class_key(name) not in snapshot.classes_by_key}
     added = {key: _new_class(key, name) for key, name in enumerate(new.values(), snapshot.last_class_id + 1)}
     return _edit(snapshot, "add classes", classes=added)
 
@@ -146,7 +113,7 @@ def toggle_slice_tag(snapshot: Snapshot, name: str, index: int, class_id: int) -
 
 def import_tags(snapshot: Snapshot, tags: Mapping[str, Iterable[str]]) -> Edit:
     """Add tags given by class name, and the classes that are new. Earlier tags stay."""
-    ids = {class_key(each.name): each.id for each in (BACKGROUND, *snapshot.classes.values())}
+    ids = {key: each.id for key, each in snapshot.classes_by_key.items()}
     added: dict[int, LabelClass] = {}
 
     def id_of(name: str) -> int:
@@ -303,7 +270,6 @@ def _tidy(name: str) -> str:
 
 def _free_name(snapshot: Snapshot, name: str, *, owner: int | None = None) -> str:
     name = _tidy(name)
-    for other in (BACKGROUND, *snapshot.classes.values()):
-        if other.id != owner and class_key(other.name) == class_key(name):
-            raise TagSegError(f"There is already a class called “{other.name}”. Choose another name.")
+    if (other := snapshot.classes_by_key.get(class_key(name))) and other.id != owner:
+        raise TagSegError(f"There is already a class called “{other.name}”. Choose another name.")
     return name

@@ -8,7 +8,7 @@ from typing import Self
 from tagseg.errors import TagSegError
 from tagseg.project import backups, database
 from tagseg.project.database import Contents
-from tagseg.project.edits import Edit
+from tagseg.project.difference import Edit
 from tagseg.project.lock import InUse, Lock
 from tagseg.project.snapshot import Snapshot, StoredModel
 from tagseg.project.writer import Writer
