@@ -8,7 +8,7 @@ from typing import Literal
 
 from PIL import Image
 
-from tagseg.classes import BACKGROUND, class_key
+from tagseg.classes import BACKGROUND
 from tagseg.errors import TagSegError
 from tagseg.images import is_volume, large_picture
 from tagseg.project import Snapshot, Source, StoredModel
@@ -27,13 +27,12 @@ def kinds_of(root: Path, names: Iterable[str]) -> dict[str, Kind]:
 
 
 def has_imported_bank(snapshot: Snapshot) -> bool:
-    return bool(snapshot.bank and not snapshot.bank.lesson)
+    return bool(snapshot.bank and snapshot.bank.is_imported)
 
 
 def as_imported(bank: Bank, snapshot: Snapshot) -> StoredModel:
     """A bank from a file, with the ids of the project's classes of the same names."""
-    known = {class_key(label.name): label for label in (BACKGROUND, *snapshot.classes.values())}
-    classes = (BACKGROUND, *(known[class_key(label.name)] for label in bank.classes[1:]))
+    classes = (BACKGROUND, *(snapshot.class_named(label.name) for label in bank.classes[1:]))
     if len(set(classes)) < len(classes):
         raise TagSegError("Two of this bank's classes have the same name. Train or export it again.")
     return StoredModel(replace(bank, classes=classes).to_bytes(), lesson="")
@@ -50,8 +49,12 @@ class Sources:
             outlined.add("slice")
         if has_imported_bank(snapshot):  # imported to be used on these images
             outlined.clear()
-        for name in snapshot.images.keys() & kinds.keys():
-            each = snapshot.images[name]
+        present = set(kinds.values())
+        for name, each in snapshot.images.items():
+            if taught == present:  # the rest can change nothing, and this runs after every edit
+                break
+            if name not in kinds:
+                continue
             if each.all_tags or (each.pixel_labels and each.source != "tumor"):
                 taught.add(kinds[name])
             if each.source == "tumor":
