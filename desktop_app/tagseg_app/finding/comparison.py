@@ -123,10 +123,8 @@ class ComparisonDialog(QDialog):
             self._jobs.cancel(Lane.COMPARE)
         elif ticked:
             descriptions = self._work.descriptions
-            recipes, gather = (
-                recipes_for(ticked, descriptions.features, descriptions.weights),
-                descriptions.collection(),
-            )
+            recipes = recipes_for(ticked, descriptions.features, descriptions.weights)
+            gather = descriptions.collection()
 
             def work(task: Task) -> Comparison:
                 return compare_recipes(gather(), recipes, descriptions.for_task(task), task.progress)

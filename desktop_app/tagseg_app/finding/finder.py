@@ -81,12 +81,8 @@ class Finder(QObject):
 
     def _find(self, title: str, ask: Callable[[Task, tuple[str, ...]], Described]) -> None:
         document, descriptions, method = self._document, self._descriptions, SEARCHES[self.method]
-        names, gather, known = (
-            method.reading(descriptions.features),
-            descriptions.collection(),
-            self._catalogue,
-        )
-        replacements = self._replacements
+        names, gather = method.reading(descriptions.features), descriptions.collection()
+        known, replacements = self._catalogue, self._replacements
 
         def work(task: Task) -> tuple[_Catalogue, Described, Ranking]:
             collection = gather()
@@ -136,12 +132,8 @@ class Finder(QObject):
             self._explain()
 
     def _explain(self) -> None:
-        catalogue, query, name, jobs = (
-            self._catalogue,
-            self._query,
-            self._document.current,
-            self._document.jobs,
-        )
+        catalogue, query = self._catalogue, self._query
+        name, jobs = self._document.current, self._document.jobs
         jobs.cancel(Lane.EXPLAIN)
         if len(self.spots):
             self._show_spots(_NO_SPOTS)

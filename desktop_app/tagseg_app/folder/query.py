@@ -1,5 +1,6 @@
 """Which images the grid shows, and in what order."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -55,17 +56,15 @@ def ordered(
     """Ties stay in the order given. Images with no class, or not yet ranked, come last."""
     images = snapshot.images.items()
     keys: Mapping[str, float]
+    otherwise = math.inf
     match order:
         case "name":
             return list(names)
         case "state":
-            keys, otherwise = (
-                {name: STATES.index(each.state) for name, each in images},
-                float(STATES.index("untagged")),
-            )
+            keys = {name: STATES.index(each.state) for name, each in images}
+            otherwise = STATES.index("untagged")
         case "class":
-            otherwise = float("inf")
             keys = {name: min(ids) for name, each in images if (ids := each.classes)}
         case "uncertainty":
-            keys, otherwise = {name: -doubt for name, doubt in uncertainties.items()}, float("inf")
+            keys = {name: -doubt for name, doubt in uncertainties.items()}
     return sorted(names, key=lambda name: keys.get(name, otherwise))

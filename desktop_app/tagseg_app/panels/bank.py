@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu
 
@@ -123,9 +124,8 @@ class BankPanel(GalleryPanel):
         if not self.isVisible():
             return
         snapshot, imported = self.document.snapshot, self.learner.is_from_file
-        self.slider.blockSignals(True)
-        self.slider.setValue(self.learner.settings.more_filters)
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(self.learner.settings.more_filters)
         self.slider.setEnabled(not imported)
         for button in (self.delete, self.move_to):
             button.setEnabled(self._own_spot() is not None)

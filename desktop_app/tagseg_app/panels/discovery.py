@@ -1,5 +1,6 @@
 """Groups of like patches, found without tags, for the user to name."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -184,5 +185,5 @@ class DiscoveryPanel(GalleryPanel):
 def _groups_in(bank: Bank, example: Example, content: str, weights: Path | None) -> Labels:
     """Kept, since the user goes through one picture's groups in turn."""
     mask = predict(bank, example, weights=weights).mask
-    step = -(-max(mask.shape) // _MAP_SIDE)
+    step = math.ceil(max(mask.shape) / _MAP_SIDE)
     return mask[step // 2 :: step, step // 2 :: step].copy()

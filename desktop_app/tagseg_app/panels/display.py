@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame, QSlider, QWidget
 
 from tagseg_app.current.review import Review
+from tagseg_app.theme import described, push_button
 
 
 class Display(QFrame):
@@ -24,9 +25,7 @@ class Display(QFrame):
         self.contrast = self._slider("Contrast", -100, drag)
         self.channel = QComboBox()
         self._add("Channel", self.channel, "Show one channel in grey. The model still sees them all")
-        self.reset = QPushButton("Reset picture")
-        self.reset.setToolTip(reset.toolTip())
-        self.reset.setAccessibleName(self.reset.text())
+        self.reset = push_button("Reset picture", reset.toolTip())
         self._form.addRow("", self.reset)
 
         self._show_settings()
@@ -57,9 +56,7 @@ class Display(QFrame):
         return slider
 
     def _add(self, name: str, control: QWidget, tip: str) -> None:
-        control.setAccessibleName(name)
-        control.setToolTip(tip)
-        self._form.addRow(name, control)
+        self._form.addRow(name, described(control, name, tip))
 
     def _show_settings(self) -> None:
         look = self._look

@@ -13,7 +13,7 @@ from tagseg_app.folder.document import Document
 from tagseg_app.folder.previews import Previews
 from tagseg_app.folder.query import OPEN, STATES, Filter, Order
 from tagseg_app.folder.worklist import Worklist
-from tagseg_app.theme import plain_label, plain_tooltip, small_button
+from tagseg_app.theme import described, plain_label, plain_tooltip, small_button
 from tagseg_app.wording import count
 
 T = TypeVar("T")
@@ -52,8 +52,7 @@ class FilterBar(QWidget):
         super().__init__()
         self._document, self._worklist, self._previews = document, worklist, previews
         self.search = _Search(placeholderText="Find by name", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find by name")
-        self.search.setToolTip("Show the images whose paths hold every word that you type")
+        described(self.search, "Find by name", "Show the images whose paths hold every word that you type")
         self.search.setMinimumWidth(60)
         self.search.textChanged.connect(self._on_text)
         self.states = _menu_button("filter-variant", "Filter by state", self._list_states)

@@ -12,7 +12,7 @@ from tagseg.errors import TagSegError
 from tagseg.workflows.measuring import Measurement, measure, measure_project, write_measurements
 from tagseg_app.dialogs import choose_new_file
 from tagseg_app.jobs import Lane, Task
-from tagseg_app.theme import plain_label
+from tagseg_app.theme import described, plain_label
 
 if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace
@@ -78,8 +78,7 @@ class MeasuresPanel(QWidget):
             (self._table, "Measurements; double-click a row to open its image"),
             (self.export, "Write the rows of every image, class and object"),
         ]:
-            widget.setToolTip(purpose)
-            widget.setAccessibleName(purpose)
+            described(widget, purpose)
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         choices = QHBoxLayout()
         choices.addWidget(self.scope)

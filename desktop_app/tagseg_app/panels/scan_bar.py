@@ -10,14 +10,13 @@ from tagseg_app.current.review import Review
 from tagseg_app.current.subject import Subject
 from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
-from tagseg_app.theme import plain_label
+from tagseg_app.theme import described, plain_label
 
 
 class _Number(QDoubleSpinBox):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.setAccessibleName(name)
-        self.setToolTip(f"{name}. Or drag over the scan with the right button")
+        described(self, name, f"{name}. Or drag over the scan with the right button")
         self.setRange(-1e12, 1e12)
         self.setFixedWidth(64)
         self.setKeyboardTracking(False)

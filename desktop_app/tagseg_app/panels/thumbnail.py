@@ -3,14 +3,15 @@
 from functools import cache
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QHelpEvent, QIcon, QImage, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QToolTip
 
 from tagseg_app.current.cache import ByteCache
 from tagseg_app.finding.suggestions import Suggestions
 from tagseg_app.folder.document import Document
 from tagseg_app.folder.worklist import Worklist
-from tagseg_app.theme import class_color, color, icon, ink_on, plain_tooltip
+from tagseg_app.glyphs import Glyph
+from tagseg_app.theme import class_color, color, ink_on, plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -35,11 +36,7 @@ def draw_chip(painter: QPainter, area: QRect, fill: QColor, text: str) -> None:
 
 @cache
 def _glyph(shape: str, ink: str) -> QPixmap:
-    glyph = icon(shape).pixmap(2 * _CHIP)
-    with QPainter(glyph) as painter:
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(glyph.rect(), QColor(ink))
-    return glyph
+    return QIcon(Glyph(shape, lambda _: QColor(ink))).pixmap(2 * _CHIP)
 
 
 class ThumbnailDelegate(QStyledItemDelegate):
@@ -99,9 +96,10 @@ class ThumbnailDelegate(QStyledItemDelegate):
         caption = QRect(photo.left(), photo.bottom() + 2, photo.width(), 19)
         elided = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, caption.width())
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, elided)
-        self._draw_tags(painter, photo.adjusted(3, 3, -3, -3), name)
-        self._draw_suggestions(painter, photo.adjusted(3, 3, -3, -3), name)
-        self._draw_badges(painter, photo.adjusted(3, 3, -3, -3), name)
+        inset = photo.adjusted(3, 3, -3, -3)
+        self._draw_tags(painter, inset, name)
+        self._draw_suggestions(painter, inset, name)
+        self._draw_badges(painter, inset, name)
         painter.restore()
 
     def _draw_tags(self, painter: QPainter, area: QRect, name: str) -> None:

@@ -1,5 +1,6 @@
 """The dialog's work. It runs on one lane, knows no Qt, and keeps what it has read and learned."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,7 +61,7 @@ class Bench:
             missing = absent(picture) if (mask := self._mask(request)) is None else mask
             if missing.any() and not missing[box].any():
                 box = _crop(picture.shape, divmod(int(missing.argmax()), picture.shape[1]))
-        step = -(-max(picture.shape) // _OVERVIEW)
+        step = math.ceil(max(picture.shape) / _OVERVIEW)
         overview, crop = (to_rgb(_part(picture, part)) for part in (np.s_[::step, ::step], box))
         return Look(picture.shape, overview, box, crop)
 

@@ -117,12 +117,8 @@ class RestoreDialog(QDialog):
         self._rest(f"{'Preview of a part' if is_part else 'Preview'}: {preview.summary}.")
 
     def _save(self) -> None:
-        bench, request, root, names = (
-            self._bench,
-            self.controls.request,
-            self._document.root,
-            self._document.names,
-        )
+        bench, request = self._bench, self.controls.request
+        root, names = self._document.root, self._document.names
         suffix = restored_suffix(bench.path)
         suggestion = root.parent / f"{without_extension(bench.path.name)}-restored{suffix}"
         if path := choose_new_file(self, "Save a restored copy", suggestion, f"Picture (*{suffix})"):
