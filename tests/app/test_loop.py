@@ -198,3 +198,12 @@ def test_subfolder_names_become_tags_in_one_step(user, tagged_folder):
     assert set(user.snapshot.images) == {"stripes/00.png", "dots/01.png"}
     user.press("Ctrl+Z")
     assert not user.snapshot.classes
+
+
+def test_the_count_beside_a_class_follows_tags_undo_and_redo(user, project_folder):
+    user.start(project_folder)
+    counts = [user.work.classes.tag_counts[2]]
+    for key in ("2", "Ctrl+Z", "Ctrl+Y", "2"):
+        user.press(key)
+        counts.append(user.work.classes.tag_counts[2])
+    assert counts == [5, 6, 5, 6, 5]

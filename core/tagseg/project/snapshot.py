@@ -1,10 +1,8 @@
 """All that a project holds at one moment. It never changes, so any thread may read it."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import Literal
 
 from tagseg.classes import BACKGROUND, LabelClass, class_key
@@ -103,10 +101,6 @@ class Snapshot:
     def classes_by_key(self) -> Mapping[str, LabelClass]:
         """By `class_key`, with background."""
         return {class_key(each.name): each for each in self.all_classes}
-
-    @cached_property
-    def tag_counts(self) -> Counter[int]:
-        return Counter(chain.from_iterable(each.all_tags for each in self.images.values()))
 
     def class_named(self, name: str) -> LabelClass:
         return self.classes_by_key[class_key(name)]

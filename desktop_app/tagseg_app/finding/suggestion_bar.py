@@ -20,10 +20,11 @@ class SuggestionBar(QWidget):
         )
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.threshold = described(
-            QSpinBox(minimum=0, maximum=99, singleStep=5, prefix="≥ ", suffix="%", keyboardTracking=False),
+            QSpinBox(minimum=0, maximum=99, singleStep=5, prefix="≥ ", suffix="%"),
             "Least confidence",
             "How sure a suggestion must be, to be accepted with the others",
         )
+        self.threshold.setKeyboardTracking(False)
         self.threshold.setValue(round(100 * suggestions.threshold))
         self._controls = QWidget()
         row = QHBoxLayout(self._controls)
@@ -59,6 +60,6 @@ class SuggestionBar(QWidget):
         count = len(suggestions.sure(names))
         self.problem.setText(suggestions.problem)
         self.problem.setVisible(bool(suggestions.problem))
-        self._controls.setVisible(any(map(suggestions.of, names)))
+        self._controls.setVisible(suggestions.has_any(names))
         self.button.setText(f"Accept {count:,} suggested")
         self.button.setEnabled(bool(count))

@@ -69,13 +69,16 @@ class Suggestions(QObject):
         classes = {label.id: label for label in self._document.classes}
         return [each._replace(label=classes[each.label.id]) for each in self._found[name]]
 
+    def has_any(self, names: Iterable[str]) -> bool:
+        return any(map(self._stands, filter(self._found.get, names)))
+
     def sure(self, names: Iterable[str]) -> list[str]:
         """Those whose every suggestion reaches the threshold: a part of them would deny the rest."""
         found = self._found
         return [
             name
-            for name in names
-            if found.get(name) and found[name][-1].confidence >= self.threshold and self._stands(name)
+            for name in filter(found.get, names)
+            if found[name][-1].confidence >= self.threshold and self._stands(name)
         ]
 
     def accept(self, names: Iterable[str]) -> None:
