@@ -79,6 +79,7 @@ def reporting(*, resumable: bool = False) -> Iterator[Terminal]:
     log.addHandler(terminal)
     for decoder in ("tifffile", "imagecodecs", "nibabel.global"):  # their warnings name no file; ours do
         logging.getLogger(decoder).setLevel(logging.CRITICAL)
+    logging.getLogger("distributed.client").disabled = True  # it logs a traceback for a lost scheduler
     try:
         yield terminal
     except (TagSegError, OSError) as error:

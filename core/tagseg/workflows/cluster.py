@@ -38,11 +38,13 @@ def on_cluster(scheduler: str | None, *, recall: bool = False) -> Iterator[None]
         return
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise BatchError(
             "--scheduler needs dask.distributed. Install TagSeg with its extra: pip install '.[cluster]'"
         ) from None
     try:
+        get_address_host_port(scheduler)  # a client that fails on its address holds up the exit
         client = Client(scheduler, timeout=_CONNECTING, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BatchError(
