@@ -12,9 +12,9 @@ from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features import FeatureKind
 from tagseg.formats import MaskFolder, check_output
 from tagseg.formats.names import folded
-from tagseg.images import overlay, read_geometry, read_rgb, relative_name
+from tagseg.images import large_picture, overlay, read_geometry, read_rgb, relative_name
 from tagseg.progress import Progress, silent
-from tagseg.project import Edit, Snapshot, edits
+from tagseg.project import Edit, Snapshot, TiledLabels, edits
 from tagseg.segmentation import Bank, Example, Settings, predict_many, predict_masks
 from tagseg.segmentation.discovery import Discovery, Group, find_groups
 from tagseg.segmentation.settings import Detail, Step
@@ -126,12 +126,17 @@ def _plan(output: Path, sources: dict[str, Path], overwrite: bool) -> dict[str, 
     return overlays
 
 
-def _overlay(path: Path, mask: Labels, bank: Bank) -> Image.Image:
-    """Of a picture, or of a volume's middle slice."""
-    example = Example(path)
-    if geometry := read_geometry(path):
+def _overlay(path: Path, mask: Labels | TiledLabels, bank: Bank) -> Image.Image:
+    """Of a picture, a large one's overview, or a volume's middle slice."""
+    if isinstance(mask, TiledLabels):
+        if not (large := large_picture(path)):
+            raise TagSegError(f"{path}: has changed since its mask was made. Try again.")
+        rgb, mask = large.overview(), mask.to_array(large.step)
+    elif geometry := read_geometry(path):
         middle = geometry.slice_count // 2
-        example, mask = Example(path, slice=middle), geometry.slices(mask)[middle]
-    picture = Image.fromarray(overlay(read_rgb(example.source), mask, bank.classes))
+        rgb, mask = read_rgb(Example(path, slice=middle).source), geometry.slices(mask)[middle]
+    else:
+        rgb = read_rgb(Example(path).source)
+    picture = Image.fromarray(overlay(rgb, mask, bank.classes))
     picture.thumbnail((_OVERLAY_SIDE, _OVERLAY_SIDE))
     return picture
