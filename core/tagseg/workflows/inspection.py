@@ -89,11 +89,11 @@ def response(
     return np.asarray(np.clip((responses[..., index] - ordinary) / max(1 - ordinary, 1e-3), 0, 1) ** 2)
 
 
-def winner(bank: Bank, spot: Spot, class_id: int | None, *, weights: Path | None = None) -> int:
+def winner(bank: Bank, spot: Spot, class_id: int, *, weights: Path | None = None) -> int:
     """The filter that answers most strongly at `spot`, among those of the class that won it."""
     responses = _responses(bank, spot.example.source, weights, silent)
     answers = responses[patch_at(spot.row, spot.column, responses.shape)]
-    rivals = heaviest_first(bank).get(-1 if class_id is None else class_id, range(bank.filter_count))
+    rivals = heaviest_first(bank).get(class_id, range(bank.filter_count))
     return max(rivals, key=lambda index: answers[index])
 
 

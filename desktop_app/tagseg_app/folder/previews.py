@@ -1,5 +1,6 @@
 """Masks at thumbnail size, made in the background for the images on screen."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
@@ -98,7 +99,7 @@ def _accepted(path: Path, labels: TiledLabels) -> Labels | None:
     if geometry := read_geometry(path):
         view = next(view for view in geometry.views if view.axis == geometry.slice_axis)
         mask = view.shown(geometry.slices(mask)[geometry.slice_count // 2])
-    step = -(-max(mask.shape) // _SIZE)
+    step = math.ceil(max(mask.shape) / _SIZE)
     return mask[::step, ::step] if mask.ndim == 2 else None
 
 
