@@ -43,12 +43,14 @@ def write_scene(path, shape, cell, *, tile=256, **options):
 
 
 def write_crops(folder, side, cell):
-    """Ordinary pictures of the same material, in a subfolder per class."""
-    for number in range(9):
-        kind = number % 3
-        (folder / NAMES[kind]).mkdir(parents=True, exist_ok=True)
-        rgb, _ = scene(1000 * cell, 10 * number * cell, side, side, cell, (0, kind, kind))
-        Image.fromarray(rgb).save(folder / NAMES[kind] / f"{number}.png", compress_level=1)
+    """Ordinary pictures of the same material, with neither class, one or both. Returns their tags."""
+    folder.mkdir(exist_ok=True)
+    tags = {}
+    for number, kinds in enumerate([(0,), (0, 1), (0, 2), (0, 1, 2)] * 3):
+        rgb, truth = scene(1000 * cell + 137 * number, 10_007 * number, side, side, cell, kinds)
+        Image.fromarray(rgb).save(folder / f"crop{number}.png", compress_level=1)
+        tags[f"crop{number}.png"] = [NAMES[kind] for kind in np.unique(truth)[1:]] or [NAMES[0]]
+    return tags
 
 
 def shrink_limits(monkeypatch, *, most=500_000):

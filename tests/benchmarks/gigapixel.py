@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.gigapixel [SIDE [dct|deep]]
 
-The bank is trained on nine tagged crops of 1,024 pixels. Each run is a process of its own, with an empty
+The bank is trained on twelve tagged crops of 1,024 pixels. Each run is a process of its own, with an empty
 cache. With no display, use Xvfb or QT_QPA_PLATFORM=offscreen.
 """
 
@@ -112,10 +112,8 @@ def main(side=32_768, features="dct"):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         os.environ["TAGSEG_CACHE"], folder = str(scratch / "cache"), scratch / "images"
-        write_crops(folder, CROP, CELL)
-        bank = tagseg.train(folder, scratch / "x.bank", features=features)
-        tags = {f"{path.parent.name}/{path.name}": [path.parent.name] for path in folder.glob("*/*.png")}
-        create_project(folder, tags, Settings(features=features))
+        create_project(folder, write_crops(folder, CROP, CELL), Settings(features=features))
+        bank = tagseg.train(folder, scratch / "x.bank")
         write_scene(folder / "0.tif", (side, side), CELL, compression="jpeg", bigtiff=True)
         title = f"{side:,} x {side:,} pixels, {features} features"
 

@@ -21,6 +21,7 @@ KINDS = {
     "planes": (np.moveaxis(RGB, 2, 0), {"planarconfig": "separate", "photometric": "rgb"}),
     "inverted": (GREY, {"photometric": "miniswhite"}),
     "alpha": (np.dstack([RGB, np.where(GREY < 60, 0, 255).astype(np.uint8)]), {}),
+    "palette": (GREY, {"colormap": np.arange(768, dtype=np.uint16).reshape(3, 256) * 85}),
     "float": (GREY / np.float32(255), {}),
 }
 

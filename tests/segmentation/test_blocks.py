@@ -25,10 +25,8 @@ TRUTH = scene(0, 0, *SHAPE, CELL)[1]
 @pytest.fixture(scope="module")
 def bank(tmp_path_factory):
     folder = tmp_path_factory.mktemp("crops")
-    write_crops(folder, 264, CELL)
-    examples = [
-        Example(path, frozenset({NAMES.index(path.parent.name)})) for path in sorted(folder.glob("*/*"))
-    ]
+    tags = write_crops(folder, 264, CELL)
+    examples = [Example(folder / name, frozenset(map(NAMES.index, names))) for name, names in tags.items()]
     classes = [LabelClass(1, "stripes", "#ff0000"), LabelClass(2, "dots", "#0000ff")]
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TAGSEG_CACHE", str(folder / "cache"))
@@ -60,7 +58,7 @@ def test_a_huge_picture_is_segmented_into_a_tiled_tiff(bank, path, tmp_path, cac
     assert len(list(cache.rglob("*.npz"))) == 1  # the overview
 
 
-@pytest.mark.parametrize("patch_side", [11, 21.3])
+@pytest.mark.parametrize("patch_side", [11, 12.3])
 def test_blocks_meet_without_a_seam(bank, path, patch_side):
     blocks = Blocks(replace(bank, patch_side=patch_side), Example(path))
     whole, part = blocks.scores(np.s_[0:24, 0:50]), blocks.scores(np.s_[7:20, 19:43])
@@ -114,7 +112,7 @@ def test_training_takes_squares_that_match_the_ordinary_pictures(path, tmp_path)
     strokes = TiledLabels(SHAPE).painted((310, 1020), np.ones((5, 6), bool), 1)
     labels, ruling = PixelLabels("", pytest.fail, strokes), Ruling(None, 0.01, 0.5, None)
     example = Example(path, frozenset({1, 2}), labels, rulings=frozenset({ruling}))
-    *squares, _ = sampled([example, Example(tmp_path / "small.png")], pytest.fail)
+    *squares, _ = sampled([example, Example(tmp_path / "small.png", frozenset({1}))], pytest.fail)
     assert {each.crop.side for each in squares} == {100}
     (painted,) = (each for each in squares if each.labels)
     assert np.argwhere(painted.labels.load() == 1)[0].tolist() == [

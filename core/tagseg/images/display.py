@@ -3,6 +3,7 @@
 import colorsys
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,28 +43,37 @@ def to_rgb(picture: Picture) -> Rgb:
     return np.repeat(shown, 3, axis=2) if shown.shape[2] == 1 else np.ascontiguousarray(shown)
 
 
-def to_rgb_within(pixels: Pixels, span: tuple[float, float], *, has_alpha: bool) -> Rgb:
-    """Part of a grey or RGB picture, (H, W, C), given the whole's `shown_span`. It is laid on white."""
-    if (pixels.dtype, pixels.shape[2], span) == (np.uint8, 3, (0, 255)):
+class Levels(NamedTuple):
+    black: float
+    white: float
+    opaque: float
+    """0 if nothing is transparent."""
+
+
+def levels_of(picture: Picture) -> Levels:
+    """Those that `to_rgb` finds in a grey or RGB picture, (H, W, C)."""
+    pixels = _finite(picture.pixels)
+    light, alpha = (pixels[..., :-1], pixels[..., -1]) if picture.has_alpha else (pixels, np.zeros(1))
+    white, opaque = _white(light), _white(alpha) if alpha.min() < alpha.max() else 0
+    if (light.dtype, white) != (np.uint8, 255) and _is_crushed(light, white):
+        return Levels(*_full_span(light), opaque)
+    return Levels(0, white, opaque)
+
+
+def to_rgb_part(part: Picture, levels: Levels) -> Rgb:
+    """`to_rgb` for a part of a picture, by the levels of the whole. What is transparent is laid on white."""
+    pixels = part.pixels
+    if (pixels.dtype, pixels.shape[2], levels) == (np.uint8, 3, (0, 255, 0)):
         return pixels
     rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
     for top in range(0, len(pixels), _BAND):
         band = pixels[top : top + _BAND]
-        shown = grey_levels(band[..., : band.shape[2] - has_alpha], span)
-        if has_alpha:
-            cover = band[..., -1:] / np.float32(1 if band.dtype.kind == "f" else np.iinfo(band.dtype).max)
-            shown = _rounded(np.nan_to_num(shown * cover + 255 * (1 - cover)))
+        shown = grey_levels(band[..., : band.shape[2] - part.has_alpha], levels[:2])
+        if levels.opaque:
+            cover = np.nan_to_num(np.divide(band[..., -1:], levels.opaque, dtype=np.float32))
+            shown = _rounded(shown * cover + 255 * (1 - cover))
         rgb[top : top + _BAND] = shown
     return rgb
-
-
-def shown_span(pixels: Pixels) -> tuple[float, float]:
-    """The values that `to_rgb` shows as black and as white in a grey or RGB picture."""
-    if pixels.dtype == np.uint8 and pixels.max() >= 16:
-        return 0, 255
-    finite = _finite(pixels)
-    white = _white(finite)
-    return _full_span(finite) if _is_crushed(finite, white) else (0, white)
 
 
 def to_grey(picture: Picture) -> Floats:

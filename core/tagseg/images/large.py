@@ -16,16 +16,16 @@ from PIL import Image
 from tagseg.arrays import Arrays, Rgb
 from tagseg.errors import stop
 from tagseg.images import picture
-from tagseg.images.display import shown_span, to_rgb_within
-from tagseg.images.picture import Pixels, explained
-from tagseg.images.tiff import as_light, has_alpha, is_plain_tiled
+from tagseg.images.display import Levels, levels_of, to_rgb_part
+from tagseg.images.picture import Picture, Pixels, explained
+from tagseg.images.tiff import as_light, has_alpha, is_one_picture
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
-from tagseg.tiles import TILE, Box
+from tagseg.tiles import Box
 
 _RECIPE = 1
 _SAMPLED_TILES = 256
-_CACHED_TILE = 512**2  # pixels
+_CACHED_TILE, _MOST_TILE = 512**2, 4096**2  # pixels
 
 
 class _Level(NamedTuple):
@@ -52,7 +52,7 @@ class LargePicture:
         ]
         self.shape, self._has_alpha = self._levels[0].shape, has_alpha(pages[0])
         self._lock = threading.Lock()
-        self._span: tuple[float, float] | None = None
+        self._shown: Levels | None = None
 
     @property
     def is_huge(self) -> bool:
@@ -63,24 +63,21 @@ class LargePicture:
     def step(self) -> int:
         """The side of one of the overview's pixels, in real ones: a power of two."""
         halvings = math.ceil(math.log(math.prod(self.shape) / picture.OVERVIEW_PIXELS, 4) - 1e-9)
-        return min(1 << max(halvings, 0), TILE)
+        return 1 << max(halvings, 0)
 
     def overview(self, progress: Progress = silent) -> Rgb:
         """The whole picture, reduced by `step`. It is made in one pass, and kept in the cache."""
         return np.asarray(self._survey(progress)["overview"])
 
-    def prepare(self, progress: Progress = silent) -> tuple[float, float]:
+    def prepare(self, progress: Progress = silent) -> Levels:
         """The values that show as black and as white. The first `read` would wait for them in silence."""
-        if self._span is None:
-            self._survey(progress)
-        assert self._span
-        return self._span
+        return self._shown or Levels(*self._survey(progress)["levels"].tolist())
 
     def read(self, box: Box, shape: tuple[int, int] | None = None, *, gap: int = 2) -> Rgb:
         """Those pixels, resampled to `shape` from a copy that is at least `gap` times as fine."""
         shape = shape or (box[0].stop - box[0].start, box[1].stop - box[1].start)
         pixels, within = self._gather(box, shape, gap, map)
-        return _resampled(to_rgb_within(pixels, self.prepare(), has_alpha=self._has_alpha), within, shape)
+        return _resampled(to_rgb_part(Picture(pixels, self._has_alpha), self.prepare()), within, shape)
 
     def _survey(self, progress: Progress) -> Arrays:
         from tagseg.features.cache import cached
@@ -93,15 +90,14 @@ class LargePicture:
             shape = -(-height // self.step), -(-width // self.step)
             whole = slice(0, shape[0] * self.step), slice(0, shape[1] * self.step)
             pixels, within = self._gather(whole, shape, 1, on_every_core)
-            light = self._sample(pixels)[..., : pixels.shape[2] - self._has_alpha]
-            span = shown_span(light)
-            rgb = _resampled(to_rgb_within(pixels, span, has_alpha=self._has_alpha), within, shape)
-            return {"overview": rgb, "span": np.array(span)}
+            levels = levels_of(Picture(self._sample(pixels), self._has_alpha))
+            rgb = _resampled(to_rgb_part(Picture(pixels, self._has_alpha), levels), within, shape)
+            return {"overview": rgb, "levels": np.array(levels)}
 
         with self._lock:
             key = ("overview", _RECIPE, str(self.path.resolve()), self._version, self.step)
             found = cached(key, compute)
-            self._span = tuple(found["span"].tolist())
+            self._shown = Levels(*found["levels"].tolist())
         return found
 
     def _sample(self, overview: Pixels) -> Pixels:
@@ -177,25 +173,30 @@ _recent: deque[LargePicture] = deque(maxlen=2)
 
 def open_large(path: Path, version: tuple[int, ...]) -> LargePicture | None:
     """All who use a picture at one time share it, so that its overview is made once."""
-    found = _open.get((path, version)) or _opened(path, version)
-    if found:
-        found = _open.setdefault((path, version), found)
-        _recent.append(found)
+    if not picture.LARGE_PIXELS < _tiled_pixels(path, version) <= picture.MAX_TILED_PIXELS:
+        return None
+    if not (found := _open.get((path, version))):
+        with explained(path), tifffile.TiffFile(path) as file:
+            first, *others = (level.keyframe for level in file.series[0].levels)
+            pages = [first, *(each for each in others if each.is_tiled and each.dtype == first.dtype)]
+            for page in pages:
+                page.tags.valueof("ColorMap")  # it is read on first use, when the file would be closed
+            found = _open.setdefault((path, version), LargePicture(path, version, pages))
+    _recent.append(found)
     return found
 
 
-def _opened(path: Path, version: tuple[int, ...]) -> LargePicture | None:
+@lru_cache(maxsize=1 << 16)
+def _tiled_pixels(path: Path, version: tuple[int, ...]) -> int:
+    """0 for a file that can't be read by its tiles."""
     with explained(path), tifffile.TiffFile(path) as file:
-        levels = [level.keyframe for level in file.series[0].levels]
-        size = levels[0].imagelength * levels[0].imagewidth
-        if size <= picture.LARGE_PIXELS or not is_plain_tiled(file):
-            return None
-        alike = [each for each in levels if each.is_tiled and each.dtype == levels[0].dtype]
-        return LargePicture(path, version, alike)
+        page = file.pages.first
+        is_usable = page.is_tiled and page.tilelength * page.tilewidth <= _MOST_TILE and is_one_picture(file)
+        return page.imagelength * page.imagewidth if is_usable else 0
 
 
 def _reduction(whole: int, reduced: int) -> float:
-    """Of a pyramid's level. Its side was rounded, so a whole number is meant if one fits."""
+    """Of a pyramid's level. Its side was rounded, so a power of two is meant if one fits."""
     nearest = 2 ** round(math.log2(whole / reduced))
     return float(nearest) if abs(whole / nearest - reduced) < 1 else whole / reduced
 

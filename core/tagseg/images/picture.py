@@ -19,6 +19,7 @@ MAX_PIXELS = 250_000_000
 """Width times height. A file may hold four values for each of these, however it splits them in channels."""
 LARGE_PIXELS = 50_000_000
 """Above this, a tiled TIFF is worked on in parts."""
+MAX_TILED_PIXELS = 16 * 10**9
 OVERVIEW_PIXELS = 4096**2
 MAX_VOXELS = 500_000_000
 TURNED = (5, 6, 7, 8)
@@ -69,8 +70,8 @@ def check_size(height: int, width: int, channels: int) -> None:
         depth = f" in {channels} channels" if channels > 4 else ""
         raise Unusable(
             f"{width} x {height} pixels{depth} is above the limit of {MAX_PIXELS // 10**6} megapixels. "
-            "TagSeg shows and segments larger pictures only as upright, grey or RGB tiled TIFF. "
-            "Save it as that, scale it down, or cut it up."
+            f"Up to {MAX_TILED_PIXELS // 10**9} gigapixels can be shown and segmented as an upright, "
+            "grey or RGB tiled TIFF. Save it as that, scale it down, or cut it up."
         )
 
 

@@ -46,14 +46,13 @@ def has_alpha(page: tifffile.TiffPage) -> bool:
     return len(page.extrasamples) == 1 and page.extrasamples[0] in _ALPHAS
 
 
-def is_plain_tiled(file: tifffile.TiffFile) -> bool:
-    """One upright page of tiles, grey or in colour."""
+def is_one_picture(file: tifffile.TiffFile) -> bool:
+    """One upright page, grey or in colour."""
     series = file.series[0]
     page = series.keyframe
     colours = page.samplesperpixel - has_alpha(page)
     return (
-        page.is_tiled
-        and series.size == page.size
+        series.size == page.size
         and (colours in (1, 3) or page.photometric == PHOTOMETRIC.SEPARATED)
         and page.tags.valueof(_ORIENTATION, 1) == 1
         and not _geometry(file)

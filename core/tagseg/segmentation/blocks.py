@@ -14,13 +14,14 @@ import numpy as np
 
 from tagseg.arrays import UNLABELLED, Floats, Labels
 from tagseg.errors import TagSegError, stop
+from tagseg.features import Grid
 from tagseg.features.tiling import FINE_PATCH, OVERLAP, VIEW_SIDE, fade
 from tagseg.images.picture import check_size, explained
 from tagseg.parallel import each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
-from tagseg.segmentation.scores import PatchScores, score_patches
+from tagseg.segmentation.scores import PatchScores, score_patches, typical_answer
 from tagseg.segmentation.snap import snap
 from tagseg.tiles import TILE, Box, Place, Tile, TiledLabels
 
@@ -56,6 +57,19 @@ class Blocks:
         self.boxes: list[Box] = [(rows, columns) for rows, columns in product(*spans)]
         self._memory = _BYTES_A_BLOCK + _BYTES_A_PIXEL * round(side + 2 * _MARGIN * patch) ** 2
         self._view = lru_cache(_VIEW_BUDGET // (4 * VIEW_SIDE**2 * (len(self._ids) + 1)))(self._score_view)
+        # Judged view by view, an unusual one would lose all its objects, and its outline would show.
+        corners = list(
+            product(*([(count - VIEW_SIDE) * sixth // 6 for sixth in (1, 3, 5)] for count in self.grid))
+        )
+        self._stage = f"Segmenting {picture.path.name}"
+        views = each(
+            lambda at: self._look(*at)[1],
+            corners,
+            stage=self._stage,
+            progress=lambda *_: progress(self._stage, 0, len(self.boxes)),
+            failed=stop,
+        )
+        self._typical = float(np.median([typical_answer(bank, grid) for _, grid in views]))
 
     def whole(self, progress: Progress = silent) -> TiledLabels:
         return TiledLabels(self.shape, self.tiles(self.boxes, progress))
@@ -74,9 +88,8 @@ class Blocks:
             origin, everywhere = (box[0].start, box[1].start), np.broadcast_to(True, mask.shape)
             return dict(TiledLabels(self.shape).painted(origin, everywhere, mask).tiles)
 
-        stage = f"Segmenting {self._picture.path.name}"
         made = each(
-            packed, boxes, stage=stage, progress=progress, failed=stop, memory=lambda box: self._memory
+            packed, boxes, stage=self._stage, progress=progress, failed=stop, memory=lambda box: self._memory
         )
         return {place: tile for _, found in made for place, tile in found.items()}
 
@@ -114,15 +127,20 @@ class Blocks:
 
     def _score_view(self, top: int, left: int) -> Floats:
         """Each patch's logits, its novelty and 1, all times its weight in the fade."""
-        box = self._pixels((slice(top, top + VIEW_SIDE), slice(left, left + VIEW_SIDE)))
-        side = VIEW_SIDE * self._encoder.patch
-        grid = self._encoder.encode(self._picture.read(box, (side, side)))
+        box, grid = self._look(top, left)
         painted = self._painted.within(box)
-        found = score_patches(self._bank, grid, self._tags, painted.crop(box) if painted.tiles else None)
+        found = score_patches(
+            self._bank, grid, self._tags, painted.crop(box) if painted.tiles else None, around=self._typical
+        )
         logits = found.logits[..., : len(self._ids)]  # a class that is newer than the bank stays a stroke
         weights = np.outer(*[fade(slice(0, VIEW_SIDE))] * 2)[..., None]
         parts = [logits - logits.max(axis=2, keepdims=True), found.novelty, np.ones_like(weights)]
         return np.asarray(np.dstack(parts) * weights, np.float32)
+
+    def _look(self, top: int, left: int) -> tuple[Box, Grid]:
+        box = self._pixels((slice(top, top + VIEW_SIDE), slice(left, left + VIEW_SIDE)))
+        side = VIEW_SIDE * self._encoder.patch
+        return box, self._encoder.encode(self._picture.read(box, (side, side)))
 
     def _edges(self, axis: int, patches: slice) -> list[int]:
         side, count = self.shape[axis], self.grid[axis]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -12,9 +11,9 @@ import numpy as np
 
 from tagseg.arrays import UNLABELLED
 from tagseg.classes import BACKGROUND
-from tagseg.errors import TagSegError
 from tagseg.features.tiling import FINE_PATCH, VIEW_SIDE
-from tagseg.images import Crop, read_rgb
+from tagseg.images import Crop
+from tagseg.images.shapes import likely_shape
 from tagseg.segmentation.examples import Example, PixelLabels, Ruling
 from tagseg.tiles import TILE, TiledLabels
 
@@ -24,11 +23,8 @@ _MOST_PAINTED = 32  # for each class
 
 
 def matching_side(ordinary: Sequence[Example]) -> int:
-    """Of squares that are seen at the same scale as these pictures, which are read to find it."""
-    sides = []
-    for example in ordinary:
-        with suppress(TagSegError):  # reported when its features are made
-            sides.append(math.isqrt(math.prod(read_rgb(example.source).shape[:2])))
+    """Of squares that are seen at the same scale as these pictures."""
+    sides = [math.isqrt(math.prod(likely_shape(example.source))) for example in ordinary]
     return min(median_low(sides), _MOST_SIDE) if sides else _SIDE
 
 

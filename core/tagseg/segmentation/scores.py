@@ -15,6 +15,8 @@ _PAPER_SHARPNESS = 50
 _UNTAGGED_CLASS = 3
 _NO_CLASS = 30
 _NOVELTY_WIDTH = 0.02
+_ODD_VIEW = 0.2
+"""A view may fall this far short of its picture, and still be no stranger than that."""
 _PAINTED_LEAD = 4
 _KERNEL_WIDTH = 0.5
 _MOST_PAINTED = 300
@@ -30,7 +32,10 @@ class PatchScores:
     """(rows, columns): near 1 where nothing like the patch was seen in training."""
 
 
-def score_patches(bank: Bank, grid: Grid, tags: frozenset[int], painted: Labels | None) -> PatchScores:
+def score_patches(
+    bank: Bank, grid: Grid, tags: frozenset[int], painted: Labels | None, *, around: float = -1
+) -> PatchScores:
+    """For a view of a large picture, `around` is the `typical_answer` of the picture as a whole."""
     shape = grid.features.shape[:2]
     ids = np.array([label.id for label in bank.classes], np.uint16)
     responses = grid.patches @ bank.filters.T
@@ -42,6 +47,7 @@ def score_patches(bank: Bank, grid: Grid, tags: frozenset[int], painted: Labels 
     strongest = uniform_filter(responses.max(axis=1).reshape(shape), 3)
     # Only a strange picture has strange patches: in a familiar one, a weak answer is often a small object.
     typical = strongest.mean()
+    typical += np.clip(around - typical, 0, _ODD_VIEW)
     strangeness = (bank.familiar - (np.maximum(strongest, typical) + typical) / 2) / _NOVELTY_WIDTH
     logits[:, 0] = np.logaddexp(logits[:, 0], logits.max(axis=1) + strangeness.ravel())
     if tags:
@@ -50,6 +56,10 @@ def score_patches(bank: Bank, grid: Grid, tags: frozenset[int], painted: Labels 
     if painted is not None:
         ids, logits = _follow_strokes(ids, logits, grid, painted)
     return PatchScores(ids, logits.reshape(*shape, -1), (1 + np.tanh(strangeness / 2)) / 2)
+
+
+def typical_answer(bank: Bank, grid: Grid) -> float:
+    return float((grid.patches @ bank.filters.T).max(axis=1).mean())
 
 
 def _follow_strokes(ids: Labels, logits: Floats, grid: Grid, painted: Labels) -> tuple[Labels, Floats]:

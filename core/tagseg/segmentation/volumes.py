@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 _SAMPLE = 8
 """Neighbouring slices teach much the same."""
-_MATCHED = 3
+_MATCHED = 15
+"""The ordinary pictures whose size a large picture's squares follow."""
 
 
 def every_slice(example: Example) -> list[Example]:
@@ -33,7 +34,8 @@ def every_slice(example: Example) -> list[Example]:
 def sampled(examples: Iterable[Example], skip: Skip) -> list[Example]:
     """Each whole volume gives way to a few of its slices, and each large picture to a few squares."""
     flat, kinds = [], [(example, example.large) for example in examples]
-    side = cache(lambda: matching_side(spread([each for each, large in kinds if not large], _MATCHED)))
+    labelled = [example for example, large in kinds if not large and (example.tags or example.labels)]
+    side = cache(lambda: matching_side(spread(labelled, _MATCHED)))
     for example, large in kinds:
         try:
             if large:

@@ -18,7 +18,16 @@ _POLL_MS = 100
 _DROPPED = (Lane.ACCEPT, Lane.SEARCH, Lane.COMPARE)
 """Their owners need not be told of a cancel."""
 _CANCELLABLE = (Lane.EXPORT, *_DROPPED, Lane.TUMOR_MODEL, Lane.MODEL, Lane.SUGGEST)
-_SHOWN = (*_CANCELLABLE, Lane.IMPORT, Lane.BULK_ACCEPT, Lane.BANK, Lane.MEASURE, Lane.OUTLINE, Lane.FOLDER)
+_SHOWN = (
+    Lane.PICTURE,
+    *_CANCELLABLE,
+    Lane.IMPORT,
+    Lane.BULK_ACCEPT,
+    Lane.BANK,
+    Lane.MEASURE,
+    Lane.OUTLINE,
+    Lane.FOLDER,
+)
 
 
 class Status(QFrame):

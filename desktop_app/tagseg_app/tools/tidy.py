@@ -7,6 +7,7 @@ import numpy as np
 
 from tagseg.arrays import UNLABELLED, Flags, Labels
 from tagseg.correction import Selection, holes, overlaid, specks
+from tagseg.errors import TagSegError
 from tagseg_app.current.review import Review
 from tagseg_app.current.subject import Plane, Voxel
 from tagseg_app.tools.toolbox import Toolbox
@@ -28,7 +29,10 @@ def _tidy(
     review: Review, toolbox: Toolbox, plane: Plane, find: Callable[[Labels], Labels], title: str
 ) -> None:
     at, locked, whole_mask, whole_strokes = review.viewpoint.at, toolbox.locked, review.mask, review.strokes
-    if whole_mask is None or (review.sweeper.labels and not review.sweeper.is_done):
+    if whole_mask is None:
+        return
+    if review.sweeper.note:
+        review.refused.emit(TagSegError("The mask is still being made. Tidy it once it is whole."))
         return
     mask = plane.cut(whole_mask, at)
     blank = np.broadcast_to(np.uint16(UNLABELLED), mask.shape)
