@@ -64,7 +64,10 @@ def _photos(folder):
         tags[name] = scene.tags
         kind = "cat" if number < 4 else "other"
         _save(picture, folder / "photos" / name, folder / "tagged" / kind / f"{number}.jpg")
-    _save(picture, *(folder / name for name in ("new-photos/7.jpg", "photo.jpg", "query.jpg", "scan.png")))
+    _save(
+        picture,
+        *(folder / name for name in ("new-photos/7.jpg", "photo.jpg", "query.jpg", "scan.png", "slide.tif")),
+    )
     _save(Image.fromarray(np.eye(48, 64, dtype=bool)), folder / "scratches.png")
     write_tags(folder / "tags.csv", tags)
     bank = tagseg.train(folder / "photos", folder / "bank.npz", tags=folder / "tags.csv")

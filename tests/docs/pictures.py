@@ -69,7 +69,7 @@ def tag(reader):
     reader.menu("import_tags")
     reader.settle()
     assert [label.name for label in reader.work.document.classes[1:4]] == ["cat", "coin", "brick"]
-    go_to(reader, "composed-02.jpg")
+    go_to(reader, "composed-01.jpg")
     reader.press("F8")
     shoot(reader, "window")
     reader.press("F8")
