@@ -17,6 +17,14 @@ def test_the_dialog_says_what_is_lossy_and_exports_accepted_masks_alone(user, pr
     assert len(list(tmp_path.glob("out/labels/*.txt"))) == 1
 
 
+def test_enter_exports(user, project_folder, tmp_path):
+    user.start(project_folder)
+    user.wait(open_dialog(user).isActiveWindow)
+    user.press("Return")
+    user.settle()
+    assert len(list(tmp_path.glob("images-png/*.png"))) == 12
+
+
 def test_no_command_can_end_an_export_by_starting_another(user, project_folder):
     user.start(project_folder)
     offered = [user.window.commands[id] for id in ("export_masks", "export_bank", "bank.sheet")]

@@ -48,7 +48,6 @@ class ExportDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = push_button("Export", "Write the files")
         buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.go.setDefault(True)
 
         place, form = QHBoxLayout(), QFormLayout(self)
         place.addWidget(self.folder)
@@ -58,6 +57,7 @@ class ExportDialog(QDialog):
         form.addRow("Include", self.scope)
         form.addRow("Folder", place)
         form.addRow(buttons)
+        self.go.setDefault(True)  # only now that it is in the dialog, or Enter would cancel
 
         self.format.currentIndexChanged.connect(self._follow_format)
         self.folder.textChanged.connect(self._follow_folder)
