@@ -21,6 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 600  # seconds; the first training waits for numba's compiler
 PICTURE = "demo/images/composed-31.jpg"
+MAIN = " - TagSeg$"  # the window's title
 
 # Each command, and a file that it must write.
 JOBS = {
@@ -131,14 +132,15 @@ def check_window(user: Newcomer, screen: str, screenshot: Path | None) -> None:
     user.environment["DISPLAY"] = screen
     window = user.start("demo")
     try:
-        wait(lambda: press("ctrl+e", " - TagSeg$"), "no window opened")
-        wait(lambda: press("Return", "^Export$"), "no export dialog opened")
-        wait(lambda: len(user.find(".local/share/tagseg/demo/images-auto/*.png")) >= 36, "no masks came")
-        press("F8", " - TagSeg$")
-        time.sleep(5)
+        wait(lambda: press("F8", MAIN), "no window opened")
+        # A window that is still starting may miss a key.
+        wait(lambda: press("Return", "^Export$") or not press("ctrl+e", MAIN), "no export dialog opened")
+        wait(lambda: len(user.find(".local/share/tagseg/demo/images-png/*.png")) >= 36, "no masks came")
+        press("Return", MAIN)  # accepting a mask loads the charts
+        time.sleep(10)
         if screenshot:
             tool("import", "-window", "root", screenshot)
-        press("ctrl+q", " - TagSeg$")
+        press("ctrl+q", MAIN)
         require(window.wait(PATIENCE) == 0, "the window did not close cleanly")
     finally:
         window.kill()
