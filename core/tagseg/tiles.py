@@ -113,7 +113,8 @@ class TiledLabels:
 
     def within(self, box: Box) -> "TiledLabels":
         """With only the tiles that `box` meets."""
-        places = product([0], *(range(span.start // TILE, (span.stop - 1) // TILE + 1) for span in box))
+        rows, columns = (range(span.start // TILE, (span.stop - 1) // TILE + 1) for span in box)
+        places = product([0], rows, columns)
         return TiledLabels(self.shape, {place: self.tiles[place] for place in places if place in self.tiles})
 
     @cached_property

@@ -57,4 +57,10 @@ def test_strokes_stay_in_place_and_the_export_is_what_was_shown(user, folder, tm
     user.settle()
     exported = tagseg.export(folder, tmp_path / "b", accepted_only=True)
     assert np.array_equal(tifffile.imread(exported.files["x.tif"]), shown)
+
+    user.menu("undo")
+    user.wait(lambda: review.can_accept and review.accepted is None)
+    user.menu("accept")  # without waiting for the last blocks
+    user.wait(lambda: user.snapshot.annotation("x.tif").accepted)
+    assert user.snapshot.annotation("x.tif").accepted.to_array().max() < UNLABELLED
     assert not user.messages

@@ -55,7 +55,7 @@ def levels_of(picture: Picture) -> Levels:
     pixels = _finite(picture.pixels)
     light, alpha = (pixels[..., :-1], pixels[..., -1]) if picture.has_alpha else (pixels, np.zeros(1))
     white, opaque = _white(light), _white(alpha) if alpha.min() < alpha.max() else 0
-    if (light.dtype, white) != (np.uint8, 255) and _is_crushed(light, white):
+    if not (light.dtype == np.uint8 and white == 255) and _is_crushed(light, white):
         return Levels(*_full_span(light), opaque)
     return Levels(0, white, opaque)
 
@@ -63,7 +63,7 @@ def levels_of(picture: Picture) -> Levels:
 def to_rgb_part(part: Picture, levels: Levels) -> Rgb:
     """`to_rgb` for a part of a picture, by the levels of the whole. What is transparent is laid on white."""
     pixels = part.pixels
-    if (pixels.dtype, pixels.shape[2], levels) == (np.uint8, 3, (0, 255, 0)):
+    if pixels.dtype == np.uint8 and pixels.shape[2] == 3 and levels == Levels(0, 255, 0):
         return pixels
     rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
     for top in range(0, len(pixels), _BAND):

@@ -60,8 +60,8 @@ def sample_crops(example: Example, shape: tuple[int, int], side: int) -> list[Ex
     ruled: dict[Crop, set[Ruling]] = {}
     for ruling in example.rulings:
         crop = at(ruling.row * shape[0], ruling.column * shape[1])
-        row, column = crop.from_picture(ruling.row, ruling.column)
-        ruled.setdefault(crop, set()).add(replace(ruling, row=row, column=column))
+        down, across = crop.from_picture(ruling.row, ruling.column)
+        ruled.setdefault(crop, set()).add(replace(ruling, row=down, column=across))
     return [
         replace(_cropped(example, labels, crop), rulings=frozenset(ruled.get(crop, ())))
         for crop in sorted(chosen | ruled.keys())

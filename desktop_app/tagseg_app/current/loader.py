@@ -80,7 +80,7 @@ class Loader(QObject):
         is_tumor = self._document.sources.of(name) == "tumor"
 
         def read(task: Task) -> Subject:
-            subject = read_subject(path, kind, whole=is_tumor, progress=task.progress)
+            subject = read_subject(path, kind, is_tumor, task.progress)
             if subject.is_large:
                 return_freed_memory()
             return subject

@@ -12,7 +12,7 @@ from tagseg.arrays import Flags, Rgb
 from tagseg.images import Picture, halvings, large_picture, read_image, to_rgb, window_of
 from tagseg.images.geometry import View
 from tagseg.images.picture import Pixels
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress
 from tagseg.tiles import Box as Rect
 from tagseg.tumor.scan import Box, Scan
 from tagseg.workflows.sources import Kind
@@ -151,10 +151,10 @@ class Subject:
         return sum(each.nbytes for each in arrays if each is not None)
 
 
-def read_subject(path: Path, kind: Kind, *, whole: bool = False, progress: Progress = silent) -> Subject:
-    """`whole` holds a large picture whole if it can be, as the tumor model needs."""
+def read_subject(path: Path, kind: Kind, is_tumor: bool, progress: Progress) -> Subject:
+    """A large picture gives its overview, unless the tumor model needs it whole and it can be held."""
     large = large_picture(path)
-    source = large if large and (large.is_huge or not whole) else None
+    source = large if large and (large.is_huge or not is_tumor) else None
     picture = Picture(source.overview(progress)) if source else read_image(path)
     geometry = picture.geometry
     rgb = picture.pixels if source else None if geometry else to_rgb(picture)

@@ -16,6 +16,7 @@ from tagseg.parallel import cores
 from tagseg.progress import Progress
 from tagseg.segmentation import Bank, Example
 from tagseg.tiles import Box, TiledLabels
+from tagseg_app.current.cache import return_freed_memory
 from tagseg_app.current.subject import Subject
 from tagseg_app.current.viewpoint import centre
 from tagseg_app.folder.document import Document
@@ -51,11 +52,11 @@ class Sweeper(QObject):
     @property
     def mask(self) -> Labels | None:
         """At the overview's size. It is unlabelled where no block has been made."""
-        return self._round and self._round.reduced
+        return self._round.reduced if self._round else None
 
     @property
     def labels(self) -> TiledLabels | None:
-        return self._round and self._round.labels
+        return self._round.labels if self._round else None
 
     @property
     def is_done(self) -> bool:
@@ -112,6 +113,7 @@ class Sweeper(QObject):
             labels = TiledLabels(blocks.shape, {**(old.labels.tiles if old else {}), **made})
             reduced = old.reduced.copy() if old else np.full(subject.shape, UNLABELLED, np.uint16)
             labels.unpack_into(reduced, made, step)
+            return_freed_memory()
             return _Round(blocks, left[cores() :], labels, reduced)
 
         self._document.jobs.start(Lane.OVERLAY, work, self._keep, self._document.refused.emit)

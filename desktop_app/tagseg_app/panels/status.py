@@ -19,8 +19,8 @@ _DROPPED = (Lane.ACCEPT, Lane.SEARCH, Lane.COMPARE)
 """Their owners need not be told of a cancel."""
 _CANCELLABLE = (Lane.EXPORT, *_DROPPED, Lane.TUMOR_MODEL, Lane.MODEL, Lane.SUGGEST)
 _SHOWN = (
-    Lane.PICTURE,
     *_CANCELLABLE,
+    Lane.PICTURE,
     Lane.IMPORT,
     Lane.BULK_ACCEPT,
     Lane.BANK,
