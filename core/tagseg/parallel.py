@@ -22,8 +22,9 @@ MEMORY = 2 << 30
 class Elsewhere(Protocol):
     """Other machines, to which a batch may send its work."""
 
-    width: int
-    """How many items to keep on their way."""
+    @property
+    def width(self) -> int:
+        """How many items to keep on their way."""
 
     def carry(self, work: Callable[[T], R]) -> Callable[[T], Callable[[], R]]:
         """A stand-in for `work`. It waits for the result, and returns a function that unpacks it."""

@@ -38,7 +38,7 @@ def on_cluster(scheduler: str | None, *, recall: bool = False) -> Iterator[None]
         return
     try:
         from distributed import Client
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise BatchError(
             "--scheduler needs dask.distributed. Install TagSeg with its extra: pip install '.[cluster]'"
