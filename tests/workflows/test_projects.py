@@ -1,7 +1,10 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from PIL import Image
 
+import tagseg
 from tagseg.errors import TagSegError
 from tagseg.formats import WouldReplace
 from tagseg.project import Project, edits, read_project
@@ -84,3 +87,10 @@ def test_labels_of_an_image_replaced_by_another_size_are_kept_but_not_used(proje
     Image.open(project.root / "10.png").resize((80, 64)).save(project.root / "10.png")
     assert export(project, tmp_path / "masks", ["10.png"])["10.png"].shape == (64, 80)
     assert project.snapshot.images["10.png"].accepted.shape == SHAPE
+
+
+def test_an_export_lists_the_folder_once(project, tmp_path, monkeypatch):
+    listing = Mock(wraps=projects.find_images)
+    monkeypatch.setattr(projects, "find_images", listing)
+    assert len(tagseg.export(project.path, tmp_path / "masks").files) == 12
+    assert listing.call_count == 1

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import Arrays, Floats, Rgb
-from tagseg.features.cache import kept
+from tagseg.cache import kept
 from tagseg.features.devices import CPU, Device, best_device, broken
 from tagseg.features.weights import SHA256, fetch_weights, named_folder
 from tagseg.progress import Progress, silent

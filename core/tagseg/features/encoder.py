@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import Arrays, Floats, Indices, Rgb, unit
+from tagseg.cache import cached
 from tagseg.errors import TagSegError
 from tagseg.features import dct, deep
-from tagseg.features.cache import cached
 from tagseg.features.colour import contrasts, embed, patch_colours
 from tagseg.features.devices import precision_key
 from tagseg.features.tiling import Zoom, grid_shape, in_views

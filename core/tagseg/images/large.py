@@ -14,6 +14,7 @@ import tifffile
 from PIL import Image
 
 from tagseg.arrays import Arrays, Rgb
+from tagseg.cache import cached
 from tagseg.errors import stop
 from tagseg.images import picture
 from tagseg.images.display import Levels, levels_of, to_rgb_part
@@ -80,8 +81,6 @@ class LargePicture:
         return _resampled(to_rgb_part(Picture(pixels, self._has_alpha), self.prepare()), within, shape)
 
     def _survey(self, progress: Progress) -> Arrays:
-        from tagseg.features.cache import cached
-
         def on_every_core(work: Callable[[int], None], rows: range) -> Any:
             return each(work, rows, stage="Reading a large picture", progress=progress, failed=stop)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagseg.arrays import UNLABELLED, Arrays, Floats, Indices, Labels
+from tagseg.cache import cached
 from tagseg.features import Encoder
-from tagseg.features.cache import cached
 from tagseg.images import Source, content_key
 from tagseg.jit import compiled
 from tagseg.segmentation.examples import PixelLabels

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
+from tagseg.cache import Sparing, following
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.features.cache import Sparing, following
 from tagseg.images import read_geometry, read_rgb, read_volume, resized
 from tagseg.parallel import checkpoint, each
 from tagseg.progress import Progress, silent

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagseg.arrays import Flags, Floats, Indices, unit
+from tagseg.cache import cached
 from tagseg.features import Encoder, Grid
-from tagseg.features.cache import cached
 from tagseg.images import Source, content_key
 from tagseg.jit import compiled
 from tagseg.segmentation.salience import salience

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import Arrays, Floats, unit
+from tagseg.cache import cached
 from tagseg.errors import stop
 from tagseg.features import Encoder
-from tagseg.features.cache import cached
 from tagseg.parallel import each
 from tagseg.progress import Progress
 from tagseg.solvers.softmax import fit_softmax

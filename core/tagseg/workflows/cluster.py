@@ -14,9 +14,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tagseg import cache
 from tagseg.arrays import Arrays
 from tagseg.errors import BatchError, TagSegError
-from tagseg.features import cache
 from tagseg.parallel import checkpoint, cores, elsewhere, one_blas_thread
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import Floats, Indices, Rgb
+from tagseg.cache import cached, recalled
 from tagseg.errors import Skip, TagSegError, stop
-from tagseg.features.cache import cached, recalled
 from tagseg.features.deep import open_deep
 from tagseg.features.descriptors import deep
 from tagseg.features.descriptors.table import DESCRIPTORS, SIDE

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from tagseg.arrays import Arrays, Floats, Rgb
-from tagseg.features.cache import cached
+from tagseg.cache import cached
 from tagseg.features.descriptors.planes import layout
 from tagseg.features.descriptors.table import DESCRIPTORS
 from tagseg.parallel import one_blas_thread

@@ -4,8 +4,8 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
+from tagseg.cache import Sparing, cached, following
 from tagseg.errors import BatchError
-from tagseg.features.cache import Sparing, cached, following
 from tagseg.progress import Cancelled
 
 ARRAYS = {"grid": np.arange(1000, dtype=np.float16).reshape(10, 100), "count": np.array(7)}
