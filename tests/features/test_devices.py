@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
+from tagseg.errors import BatchError
 from tagseg.features import deep, devices, open_encoder
 
 CPU, CUDA, AZURE = (f"{name}ExecutionProvider" for name in ("CPU", "CUDA", "Azure"))
@@ -39,15 +40,23 @@ def runtime(monkeypatch, caplog):
 
 
 @pytest.mark.parametrize("name", ["CUDA", "Dml", "CoreML", "ROCM", "MIGraphX"])
-def test_a_gpu_gets_the_float_graph_and_is_named_once(runtime, caplog, name):
+def test_a_gpu_gets_the_float_graph_and_is_named_once(runtime, caplog, monkeypatch, name):
+    if name == "CoreML":
+        monkeypatch.setenv("TAGSEG_DEVICE", "coreml")
     runtime.installed = [AZURE, CPU, f"{name}ExecutionProvider"]
     assert deep.open_deep() is deep.open_deep()
     assert runtime.graphs == [(f"{name}ExecutionProvider", b"float32")]
     assert caplog.messages == [f"The encoder runs on {deep.device_in_use().title}."]
 
 
-def test_azure_is_never_used(runtime, caplog):
-    runtime.installed = [AZURE, CPU]
+def test_core_ml_cannot_be_chosen_where_it_is_missing(runtime, monkeypatch):
+    monkeypatch.setenv("TAGSEG_DEVICE", "coreml")
+    with pytest.raises(BatchError, match="this ONNX Runtime lacks"):
+        deep.open_deep()
+
+
+def test_azure_and_core_ml_are_not_used_unasked(runtime, caplog):
+    runtime.installed = ["CoreMLExecutionProvider", AZURE, CPU]
     deep.open_deep()
     assert (runtime.graphs, caplog.messages) == ([(CPU, b"int8")], [])
 

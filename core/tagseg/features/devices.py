@@ -18,9 +18,11 @@ _GPUS = (
     Device("MIGraphXExecutionProvider", "the GPU (MIGraphX)"),
     Device("ROCMExecutionProvider", "the GPU (ROCm)"),
     Device("DmlExecutionProvider", "the GPU (DirectML)"),
-    Device("CoreMLExecutionProvider", "the GPU (Core ML)"),
 )
 """Best first. Only these are asked for: Azure's provider, for one, is for models on a server."""
+_CORE_ML = Device("CoreMLExecutionProvider", "the GPU (Core ML)")
+"""Every Mac offers it, but it lacks some of the graph's operators and suits fixed shapes."""
+_CHOICES = {"auto": _GPUS, "cpu": (), "coreml": (_CORE_ML,)}
 
 broken: set[Device] = set()
 """Those that have failed to start."""
@@ -28,14 +30,16 @@ broken: set[Device] = set()
 
 def best_device() -> Device:
     choice = (os.environ.get("TAGSEG_DEVICE") or "auto").strip().lower()
-    if choice not in ("auto", "cpu"):
-        raise BatchError(f'TAGSEG_DEVICE is "{choice}". Set it to auto or cpu.')
+    if choice not in _CHOICES:
+        raise BatchError(f'TAGSEG_DEVICE is "{choice}". Set it to auto, cpu or coreml.')
     if choice == "cpu":
         return CPU
     import onnxruntime
 
     installed = onnxruntime.get_available_providers()
-    return next((gpu for gpu in _GPUS if gpu.provider in installed and gpu not in broken), CPU)
+    if choice == "coreml" and _CORE_ML.provider not in installed:
+        raise BatchError('TAGSEG_DEVICE is "coreml", which this ONNX Runtime lacks. Set it to auto or cpu.')
+    return next((gpu for gpu in _CHOICES[choice] if gpu.provider in installed and gpu not in broken), CPU)
 
 
 def precision_key() -> tuple[str, ...]:
