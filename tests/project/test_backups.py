@@ -94,6 +94,14 @@ def test_a_backup_that_fails_does_not_fail_the_save(tmp_path):
     assert tagged(tmp_path) == {"a.png"}
 
 
+def test_an_unexpected_error_in_a_backup_is_logged(tmp_path, logs, monkeypatch):
+    monkeypatch.setattr(backups, "back_up", lambda path: 1 / 0)
+    with Project(tmp_path) as project:
+        tag(project, "a.png")
+    assert project.save_error is None
+    assert "ZeroDivisionError" in (logs / "tagseg.log").read_text()
+
+
 def test_the_journal_of_a_deleted_project_is_not_rolled_into_a_new_one(file, tmp_path):
     with closing(sqlite3.connect(file)) as db:
         db.executescript("PRAGMA cache_size = 1; BEGIN; DELETE FROM tags; DELETE FROM images;")

@@ -77,6 +77,18 @@ def test_a_failed_write_stays_in_memory_and_goes_out_with_the_next(folder, tmp_p
     assert tagged(folder) == {"a.png", "b.png", "c.png", "d.png"}
 
 
+def test_an_unexpected_error_in_a_save_is_shown_and_logged(folder, logs, monkeypatch):
+    with Project(folder) as project:
+        with monkeypatch.context() as patch:
+            patch.setattr("tagseg.project.database.update", lambda *_: 1 / 0)
+            tag(project, "c.png")
+            with pytest.raises(TagSegError, match=r"was not saved \(ZeroDivisionError.*tagseg\.log"):
+                project.flush()
+        tag(project, "d.png")
+    assert "Traceback" in (logs / "tagseg.log").read_text()
+    assert {"c.png", "d.png"} <= tagged(folder)
+
+
 def test_a_file_that_was_swapped_while_open_is_not_written_to(folder):
     older = (folder / DEFAULT_NAME).read_bytes()
     with Project(folder) as project:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from tagseg import log
 from tagseg.errors import TagSegError
 from tagseg.images import fingerprint
 from tagseg.project import backups, database
@@ -58,8 +59,13 @@ class Writer:
             self._notify()
             while self._unprinted and self._latest is snapshot and not self._awaited:
                 self._commit(snapshot)
+        except TagSegError as error:
+            self.error = error
+            self._notify()
         except Exception as error:  # whatever it was, the user must learn that their work is not saved
-            self.error = TagSegError(str(error))
+            self.error = TagSegError(
+                f"{self._path}: was not saved ({log.summary(error)}). {log.record(error)}"
+            )
             self._notify()
         else:
             if backups.is_due(self._path):
@@ -67,9 +73,12 @@ class Writer:
 
     def _back_up(self) -> None:
         if self.saved is not self._backed_up and not self.error:
-            with suppress(TagSegError):  # the work itself is saved, and the next commit tries again
-                backups.back_up(self._path)
-                self._backed_up = self.saved
+            try:
+                with suppress(TagSegError):  # the work itself is saved, and the next commit tries again
+                    backups.back_up(self._path)
+                    self._backed_up = self.saved
+            except Exception as error:  # nobody reads this thread's results
+                log.record(error)
 
     def _commit(self, snapshot: Snapshot) -> None:
         self.lock.hold()
