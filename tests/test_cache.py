@@ -107,6 +107,9 @@ def test_a_long_pass_reads_the_cache_and_pushes_nothing_out(cache, monkeypatch):
 
 @pytest.mark.parametrize("text", ["8GB", "1,5", "-1", "nan"])
 def test_an_unclear_budget_is_refused(monkeypatch, text):
+    computed("a")
     monkeypatch.setenv("TAGSEG_CACHE_GB", text)
+    with pytest.raises(BatchError, match="TAGSEG_CACHE_GB"):
+        computed("b")
     with pytest.raises(BatchError, match="TAGSEG_CACHE_GB"):
         computed("a")

@@ -66,6 +66,7 @@ def following(policy: Policy) -> Iterator[None]:
 
 def kept(key: Key, compute: Callable[[], Arrays]) -> Arrays:
     """The usual policy: every entry is stored, and the least recently used make room."""
+    budget()  # a wrong one is refused before the work, not after it
     with contextlib.suppress(KeyError):
         return recalled(key)
     store(key, arrays := compute())

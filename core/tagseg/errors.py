@@ -1,6 +1,7 @@
 """The one error that a user can fix, and the way to report it without stopping a batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -23,3 +24,14 @@ def stop(path: object, error: TagSegError) -> None:
 
 def ignore(path: object, error: TagSegError) -> None:
     """The `Skip` for files that are reported elsewhere."""
+
+
+@contextmanager
+def skipping(path: Path, skip: Skip) -> Iterator[None]:
+    """The work on one file of a batch. What is that file's fault goes to `skip`."""
+    try:
+        yield
+    except BatchError:
+        raise
+    except TagSegError as error:
+        skip(path, error)

@@ -7,7 +7,7 @@ from PIL import Image
 
 import tagseg
 from tagseg.classes import LabelClass
-from tagseg.errors import TagSegError
+from tagseg.errors import BatchError, TagSegError
 from tagseg.formats import MaskFolder
 from tagseg.images import is_mask
 from tagseg.progress import Cancelled
@@ -42,6 +42,14 @@ def path(tmp_path, monkeypatch):
 
 def test_a_bank_keeps_the_scale_of_its_crops(bank):
     assert Bank.load(bank.to_bytes()).patch_side == 264 / 24
+
+
+def test_a_wrong_setting_is_not_blamed_on_the_picture(bank, path, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGSEG_CACHE_GB", "lots")
+    skipped = []
+    with pytest.raises(BatchError, match="TAGSEG_CACHE_GB"):
+        tagseg.segment(bank, path, tmp_path / "masks", skip=lambda path, error: skipped.append(path))
+    assert not skipped
 
 
 def test_a_huge_picture_is_segmented_into_a_tiled_tiff(bank, path, tmp_path, cache):

@@ -11,7 +11,7 @@ from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Floats, Labels, Rgb
 from tagseg.cache import Sparing, following
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.errors import Skip, TagSegError, skipping, stop
 from tagseg.images import read_geometry, read_rgb, read_volume, resized
 from tagseg.parallel import checkpoint, each
 from tagseg.progress import Progress, silent
@@ -141,13 +141,11 @@ def predict_masks(
 
     wholes, slices = {example.path: example for example in examples}, []
     for example in examples:
-        try:
+        with skipping(example.path, skip):
             if example.large:
                 yield example, Blocks(bank, example, weights=weights, progress=progress).whole(progress)
             else:
                 slices += every_slice(example)
-        except TagSegError as error:
-            skip(example.path, error)
     for path, mask in whole_masks(bank, slices, weights=weights, progress=progress, skip=skip):
         yield wholes[path], mask
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagseg.arrays import UNLABELLED, Labels
 from tagseg.classes import BACKGROUND
-from tagseg.errors import Skip, TagSegError
+from tagseg.errors import Skip, skipping
 from tagseg.images import Geometry, read_geometry
 from tagseg.segmentation.crops import matching_side, sample_crops
 from tagseg.segmentation.examples import Example, PixelLabels
@@ -37,14 +37,12 @@ def sampled(examples: Iterable[Example], skip: Skip) -> list[Example]:
     labelled = [example for example, large in kinds if not large and (example.tags or example.labels)]
     side = cache(lambda: matching_side(spread(labelled, _MATCHED)))
     for example, large in kinds:
-        try:
+        with skipping(example.path, skip):
             if large:
                 flat += sample_crops(example, large.shape, side())
             else:
                 geometry = _whole_volume(example)
                 flat += _sample(example, geometry) if geometry else [example]
-        except TagSegError as error:
-            skip(example.path, error)
     return flat
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from tagseg.arrays import UNLABELLED, Flags, Labels
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.errors import Skip, TagSegError, skipping, stop
 from tagseg.features import FeatureKind
 from tagseg.formats import MaskFolder, check_output
 from tagseg.formats.names import folded
@@ -53,11 +53,9 @@ def discover(
         folder = MaskFolder(Path(output), sources, found.bank.classes, overwrite=overwrite)
         save_illustration(group_sheet(found, progress), Path(output) / _SHEET)
         for each, mask in predict_masks(found.bank, examples, weights=weights, progress=progress, skip=skip):
-            try:
+            with skipping(each.path, skip):
                 folder.write(names[each.path], mask)
                 save_illustration(_overlay(each.path, mask, found.bank), overlays[names[each.path]])
-            except TagSegError as error:
-                skip(each.path, error)
     return found
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.errors import Skip, skipping, stop
 from tagseg.formats.writers.measurements import Measurement, measure, write_measurements
 from tagseg.progress import Progress, silent
 from tagseg.project import Snapshot
@@ -25,7 +25,5 @@ def measure_project(
     masks = ProjectMasks(root, snapshot, names, weights=weights, progress=progress)
     for done, (name, mask, _) in enumerate(masks.of(names, skip)):
         progress("Measuring", done, len(names))
-        try:
+        with skipping(root / name, skip):
             yield from measure(root / name, name, mask, masks.classes, accepted=name in masks.accepted)
-        except TagSegError as error:
-            skip(root / name, error)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tagseg.arrays import UNLABELLED, Floats, Labels
-from tagseg.errors import Skip, TagSegError, ignore, stop
+from tagseg.errors import Skip, ignore, skipping, stop
 from tagseg.formats.writers.format import Chances
 from tagseg.images import large_picture, read_image, relative_name
 from tagseg.progress import Progress, silent
@@ -121,7 +121,7 @@ def predicted_masks(
     known[list(snapshot.classes)] = list(snapshot.classes)
     for done, name in enumerate(names):
         waiting("Segmenting", done, len(names))
-        try:
+        with skipping(root / name, skip):
             if sources.of(name) == "tumor":
                 scan = scan_of(read_image(root / name))
                 mask = tumor_mask(scan, snapshot, name, model, weights=weights, progress=progress)
@@ -138,8 +138,6 @@ def predicted_masks(
                 yield name, tiled.keeping(snapshot.classes), partial(_large_chances, bank, asked, weights)
             else:
                 pictures.append(asked)
-        except TagSegError as error:
-            skip(root / name, error)
     if bank and pictures:
         for each, found in predict_many(bank, pictures, weights=weights, progress=waiting, skip=skip):
             mask = known[found.patch_mask if patches else found.mask]

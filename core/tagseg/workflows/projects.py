@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tagseg.arrays import UNLABELLED, Labels
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.arrays import UNLABELLED, Labels, spaced
+from tagseg.errors import Skip, TagSegError, skipping, stop
 from tagseg.images import (
     find_images,
     fingerprint,
@@ -26,7 +26,6 @@ from tagseg.segmentation import Bank, Settings, train_bank
 from tagseg.segmentation.examples import Example, PixelLabels
 from tagseg.segmentation.prediction import whole_masks
 from tagseg.tumor.interpolation import labelled_slices
-from tagseg.workflows.sources import has_imported_bank
 
 _SLICES_TAUGHT = 16
 """Of each volume's pixel labels. Neighbouring slices say much the same."""
@@ -93,10 +92,8 @@ def train_snapshot(
     """Train on the images that are still there: those `listed`, if the caller has just looked."""
     examples = []
     for name in image_names(root) if listed is None else listed:
-        try:
+        with skipping(root / name, skip):
             examples += _examples(root, snapshot, name)
-        except TagSegError as error:
-            skip(root / name, error)
     classes = list(snapshot.classes.values())
     return train_bank(examples, classes, snapshot.settings, weights=weights, progress=progress, skip=skip)
 
@@ -128,7 +125,7 @@ def current_bank(
     skip: Skip = stop,
 ) -> tuple[Bank, StoredModel]:
     """The stored bank if it came from a file or nothing has changed since, else a new one, ready to store."""
-    if snapshot.bank and has_imported_bank(snapshot):
+    if snapshot.bank and snapshot.bank.is_imported:
         return Bank.load(snapshot.bank.data), snapshot.bank
     lesson = _lesson(root, snapshot)
     if snapshot.bank and snapshot.bank.lesson == lesson:
@@ -158,7 +155,7 @@ def _examples(root: Path, snapshot: Snapshot, name: str) -> list[Example]:
     indices = {index for index in (*annotation.slice_tags, *ruled) if index < shape[axis or 0]}
     if labels and labels.shape == shape:
         painted = labelled_slices(_unpacked(labels), axis or 0)
-        indices.update(painted[:: -(-len(painted) // _SLICES_TAUGHT)])
+        indices.update(painted[spaced(len(painted), _SLICES_TAUGHT)])
     return whole + [example(root, snapshot, name, index) for index in sorted(indices)]
 
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.arrays import Rgb
+from tagseg.errors import Skip, TagSegError, skipping, stop
 from tagseg.features.descriptors import Described, describe_pixels
 from tagseg.formats.boxes import parse_box
 from tagseg.formats.tables import write_table
 from tagseg.images import large_picture, read_rgb
-from tagseg.progress import Progress, silent
+from tagseg.progress import Progress, chunks, silent
 from tagseg.recognition.indexes import Index, best_first, is_instructive
 from tagseg.recognition.methods import SEARCHES, Method, chosen
 from tagseg.workflows.cluster import on_cluster
@@ -19,6 +20,7 @@ from tagseg.workflows.collections import Collection, check_table_output, read_co
 from tagseg.workflows.suggesting import Describe, TooFewTags, describer, names_in
 
 _SCORES_AT_ONCE = 1 << 24
+_REGION_SIDE = 2048  # the most pixels that a region of a large picture is read at
 
 
 class Match(NamedTuple):
@@ -63,19 +65,18 @@ def search(
             asked = _describe_regions(list(subjects), region, descriptors, weights, skip)
         paths, index = build_index(collection, way, descriptors, describe, progress)
     found, size = {}, max(1, _SCORES_AT_ONCE // len(paths))
-    for first in range(0, len(asked), size):
-        progress("Searching", first, len(asked))
-        some = asked.take(np.arange(first, min(first + size, len(asked))))
+    for rows in chunks(progress, "Searching", len(asked), size):
+        some = asked.take(np.arange(*rows.indices(len(asked))))
         for query, scores in zip(some.paths, index.scores(some, progress), strict=True):
             best = best_first(scores, top)
             found[subjects[query]] = [Match(collection.names[paths[k]], float(scores[k])) for k in best]
     if output:
-        rows = (
+        lines = (
             (query, rank, match.image, round(match.score, 6))
             for query, matches in found.items()
             for rank, match in enumerate(matches, 1)
         )
-        write_table(output, [("query", "rank", "image", "score"), *rows])
+        write_table(output, [("query", "rank", "image", "score"), *lines])
     return found
 
 
@@ -132,19 +133,21 @@ def _describe_regions(
 ) -> Described:
     crops = {}
     for path in paths:
-        try:
-            if large := large_picture(path):
-                rows, columns = parse_box(region, large.shape)
-                sides = rows.stop - rows.start, columns.stop - columns.start
-                step = -(-max(sides) // 2048)
-                crops[path] = large.read((rows, columns), (-(-sides[0] // step), -(-sides[1] // step)))
-            else:
-                rgb = read_rgb(path)
-                crops[path] = rgb[parse_box(region, rgb.shape[:2])].copy()
-        except ValueError as error:
-            skip(path, TagSegError(f"{path}: the region {error}"))
-        except TagSegError as error:
-            skip(path, error)
+        with skipping(path, skip):
+            crops[path] = _read_region(path, region)
     return Described.of(
         {p: describe_pixels(rgb, descriptors, weights) for p, rgb in crops.items()}, descriptors
     )
+
+
+def _read_region(path: Path, region: str) -> Rgb:
+    try:
+        if not (large := large_picture(path)):
+            rgb = read_rgb(path)
+            return rgb[parse_box(region, rgb.shape[:2])].copy()
+        rows, columns = parse_box(region, large.shape)
+    except ValueError as error:
+        raise TagSegError(f"{path}: the region {error}") from None
+    height, width = rows.stop - rows.start, columns.stop - columns.start
+    step = -(-max(height, width) // _REGION_SIDE)
+    return large.read((rows, columns), (-(-height // step), -(-width // step)))

@@ -11,7 +11,7 @@ from pathlib import Path
 from tagseg import tumor
 from tagseg.arrays import Labels
 from tagseg.classes import BACKGROUND
-from tagseg.errors import Skip, TagSegError, stop
+from tagseg.errors import BatchError, Skip, TagSegError, skipping, stop
 from tagseg.features import FeatureKind, open_encoder
 from tagseg.formats import Boxes, MaskFolder, VolumeTable, read_boxes
 from tagseg.images import Geometry, Picture, read_geometry, read_image, to_grey
@@ -127,7 +127,7 @@ def segment_tumor(
         resume=resume,
         skip=skip,
     )
-    table = VolumeTable(Path(output), overwrite=overwrite)
+    table = VolumeTable(Path(output), folder.pending, overwrite=overwrite)
     encoder_folder = Path(weights) if weights else None
     if trained and trained.method == "default":  # so that missing weights are one error, and not one a scan
         open_encoder(trained.features, weights=encoder_folder, progress=progress)
@@ -144,6 +144,8 @@ def segment_tumor(
             return tumor.outline(
                 scan_of(picture), model=trained, boxes=within, weights=encoder_folder, progress=checkpoint
             ), picture.geometry
+        except BatchError:
+            raise
         except TagSegError as error:
             raise TagSegError(f"{path}: {error}") from error
 
@@ -155,7 +157,7 @@ def segment_tumor(
         return _WORKING_MEMORY + decoding_memory(sources[name])
 
     written = {}
-    with folder:
+    with folder, table:
         for name, (mask, geometry) in each(
             outlined,
             folder.pending,
@@ -164,14 +166,12 @@ def segment_tumor(
             failed=lambda name, error: skip(sources[name], error),
             memory=memory,
         ):
-            try:
+            with skipping(sources[name], skip):
                 # The row comes first: a resumed run would not make up for one that a mask lacks.
                 if geometry and geometry.is_measured:
                     sizes = millilitres(mask, geometry.spacing)
                     table.record(name, {label.name: sizes.get(label.id, 0) for label in classes[1:]})
                 written[sources[name]] = folder.write(name, mask)
-            except TagSegError as error:
-                skip(sources[name], error)
     return written
 
 
