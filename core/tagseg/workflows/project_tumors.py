@@ -108,7 +108,7 @@ def current_tumor_model(
     for name, each in teachers(sources).items():
         assert each.accepted
         with suppress(TagSegError):
-            said.append((fingerprint(root / name), each.accepted.digest, each.boxes))
+            said.append((fingerprint(root / name), each.accepted.digest))
             cases[partial(_case, root / name, each)] = root / name
             ids |= each.accepted.classes
     classes = [each for each in snapshot.classes.values() if each.id in ids]
@@ -136,4 +136,4 @@ def _case(path: Path, annotation: Annotation) -> Case:
     scan, mask = scan_of(read_image(path)), annotation.accepted
     if not mask or mask.shape != scan.voxels.shape:
         raise TagSegError(f"{path}: has changed size since its mask was accepted. Outline it again.")
-    return Case(scan, mask.to_array(), fitting(annotation.boxes, mask.shape))
+    return Case(scan, mask.to_array())
