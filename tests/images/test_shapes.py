@@ -19,3 +19,9 @@ def test_the_header_gives_the_shape_that_the_reader_does(tmp_path, monkeypatch, 
     if (suffix, orientation) != ("png", 6):
         monkeypatch.delattr(shapes, "read_image")
     assert shapes.read_shape(path) == expected
+
+
+def test_a_volume_is_budgeted_whole(tmp_path):
+    voxels = np.zeros((64, 256, 256), np.uint8)
+    tifffile.imwrite(tmp_path / "x.tif", voxels, compression="zlib")
+    assert shapes.decoding_memory(tmp_path / "x.tif") > voxels.nbytes

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
+from tagseg.errors import TagSegError
 from tagseg.images.picture import TURNED
-from tagseg.images.reading import read_image
+from tagseg.images.reading import read_geometry, read_image
 from tagseg.images.signatures import container_of
 from tagseg.images.slices import Crop, Slice, Source
 
 _USUAL_SLICE, _USUAL_PHOTO = (512, 512), (3000, 4000)
+_BYTES_A_PIXEL = 12
 
 
 def read_shape(path: Path) -> tuple[int, ...]:
@@ -34,9 +36,12 @@ def likely_shape(source: Source) -> tuple[int, int]:
     return _USUAL_SLICE if container_of(source) else _USUAL_PHOTO
 
 
-def decoding_memory(source: Source) -> int:
-    """About the most bytes that a picture takes on its way to RGB."""
-    return 12 * math.prod(likely_shape(source))
+def decoding_memory(path: Path) -> int:
+    """About the most bytes that a picture, or a whole volume, takes on its way to RGB."""
+    with suppress(TagSegError):  # the reader will say what is wrong
+        if geometry := read_geometry(path):
+            return _BYTES_A_PIXEL * math.prod(geometry.shape)
+    return _BYTES_A_PIXEL * math.prod(likely_shape(path))
 
 
 def _header(path: Path) -> tuple[tuple[int, int], object]:

@@ -92,7 +92,7 @@ def pixel_size(path: Path) -> list[float]:
     """Of the upright picture's rows and columns, as `_spacing` gives it."""
     with tifffile.TiffFile(path) as file:
         steps = _spacing(file)[1:]
-        return steps[::-1] if file.pages.first.tags.valueof(_ORIENTATION) in (5, 6, 7, 8) else steps
+        return steps[::-1] if file.pages.first.tags.valueof(_ORIENTATION) in TURNED else steps
 
 
 def _spacing(file: tifffile.TiffFile) -> list[float]:
