@@ -202,3 +202,16 @@ def test_the_folder_of_new_images_is_not_learned_as_their_tag(scenes, tmp_path):
     result = run("suggest", folder, folder / "unsorted", *QUICK, "-o", tmp_path / "tags.csv")
     assert (result.exit_code, "Move it out" in " ".join(result.output.split())) == (1, True)
     assert not (tmp_path / "tags.csv").exists()
+
+
+def test_suggestions_in_several_rounds_count_the_whole_folder(scenes, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGSEG_CACHE", str(tmp_path))
+    monkeypatch.setattr("tagseg.workflows.suggesting._NEW_AT_ONCE", 4)
+    reports = []
+    found = tagseg.suggest(
+        scenes / "known", scenes / "new", features=["colour"], progress=lambda *report: reports.append(report)
+    )
+    counts = [done for stage, done, total in reports if (stage, total) == ("Describing images", 6)]
+    assert counts == sorted(counts)
+    assert set(counts) == set(range(7))
+    assert len(found) == 6

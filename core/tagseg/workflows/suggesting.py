@@ -65,9 +65,17 @@ def suggest(
     collection, subjects = read_collection(Path(tagged), tags, skip), read_subjects(Path(new), untagged=True)
     if not tags:
         _check_apart(Path(tagged), Path(new), collection)
-    describe = describer(weights, progress, skip)
+    paths, found = list(subjects), dict[Path, list[Suggestion]]()
+
+    def overall(stage: str, done: int, total: int) -> None:
+        """So that the time left is the whole folder's."""
+        progress(stage, first + done, len(paths))
+
     with on_cluster(scheduler):
-        found = Suggester(collection, recipe, describe, progress).suggest(list(subjects), describe, progress)
+        suggester = Suggester(collection, recipe, describer(weights, progress, skip), progress)
+        describe = describer(weights, overall, skip)
+        for first in range(0, len(paths), _NEW_AT_ONCE):
+            found |= suggester.suggest(paths[first : first + _NEW_AT_ONCE], describe, progress)
     by_name = {subjects[path]: suggestions for path, suggestions in found.items()}
     if output:
         rows = [("image", "tags", "confidences")] + [
@@ -112,11 +120,10 @@ class Suggester:
     def suggest(
         self, paths: Sequence[Path], describe: Describe, progress: Progress
     ) -> dict[Path, list[Suggestion]]:
-        found: dict[Path, list[Suggestion]] = {}
-        for first in range(0, len(paths), _NEW_AT_ONCE):
-            if images := _readable(paths[first : first + _NEW_AT_ONCE], self._descriptors, describe):
-                found |= zip(images.paths, map(self._likely, *self._rate(images, progress)), strict=True)
-        return found
+        """The descriptors of all `paths` are held at once."""
+        if not (images := _readable(paths, self._descriptors, describe)):
+            return {}
+        return dict(zip(images.paths, map(self._likely, *self._rate(images, progress)), strict=True))
 
     def _likely(self, scores: Floats, chances: Floats) -> list[Suggestion]:
         order = np.argsort(-scores, kind="stable")
