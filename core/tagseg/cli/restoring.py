@@ -81,4 +81,4 @@ def restore(
         terminal.clear()
         for each in written.values():
             print(f"{each.path}: {each.summary}")
-        print(f"Wrote {len(written)} picture{'' if len(written) == 1 else 's'} to {output}.")
+        terminal.wrote(len(written), output, "{} picture")

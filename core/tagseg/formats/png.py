@@ -1,7 +1,6 @@
 """Masks as PNG: each pixel's value is its class id."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -22,7 +21,7 @@ def narrowed(mask: Labels, classes: Sequence[LabelClass]) -> NDArray[Any]:
     return np.where(mask == UNLABELLED, _BYTE_UNLABELLED, mask).astype(np.uint8)
 
 
-def write_png(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass], source: Path) -> None:
+def write_png(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass]) -> None:
     """Indexed, in the classes' colours, or else 16-bit grey."""
     image = Image.fromarray(narrowed(mask, classes))
     if image.mode == "L":
@@ -31,8 +30,8 @@ def write_png(file: BinaryIO, mask: Labels, classes: Sequence[LabelClass], sourc
     save_marked(file, image)
 
 
-def save_marked(file: BinaryIO, image: Image.Image) -> None:
+def save_marked(file: BinaryIO, image: Image.Image, *, compression: int = 6) -> None:
     """As a PNG that is never taken for a source image."""
     mark = PngImagePlugin.PngInfo()
     mark.add_text("Software", MASK_MARK)
-    image.save(file, "PNG", pnginfo=mark)
+    image.save(file, "PNG", pnginfo=mark, compress_level=compression)

@@ -9,7 +9,7 @@ from statistics import median_low
 
 import numpy as np
 
-from tagseg.arrays import UNLABELLED
+from tagseg.arrays import UNLABELLED, spaced
 from tagseg.classes import BACKGROUND
 from tagseg.features.tiling import FINE_PATCH, VIEW_SIDE
 from tagseg.images import Crop
@@ -54,7 +54,7 @@ def sample_crops(example: Example, shape: tuple[int, int], side: int) -> list[Ex
     chosen = {at(*corner) for corner in product(*steps)}
     for class_id in labels.classes:
         places = [place for place in sorted(labels.tiles) if class_id in labels.tiles[place].classes]
-        for _, row, column in places[:: -(-len(places) // _MOST_PAINTED)]:
+        for _, row, column in places[spaced(len(places), _MOST_PAINTED)]:
             rows, columns = (labels.tiles[0, row, column].unpack() == class_id).nonzero()
             chosen |= {at(row * TILE + rows[end], column * TILE + columns[end]) for end in (0, -1)}
     ruled: dict[Crop, set[Ruling]] = {}

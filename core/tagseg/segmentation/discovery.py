@@ -12,7 +12,7 @@ from tagseg.classes import BACKGROUND, LabelClass, default_color
 from tagseg.errors import Skip, TagSegError, stop
 from tagseg.features.tiling import Zoom, grid_shape
 from tagseg.images import fingerprint, read_rgb
-from tagseg.parallel import each
+from tagseg.parallel import checkpoint, each
 from tagseg.progress import Progress, silent
 from tagseg.segmentation.bank import Bank
 from tagseg.segmentation.examples import Example
@@ -76,7 +76,7 @@ def find_groups(
     encoder = settings.encoder(zoom, weights, progress)
 
     def sample(example: Example) -> tuple[Floats, Floats, Floats]:
-        grid = encoder.grid(example.source, None, lambda *_: progress("Computing features", 0, 0))
+        grid = encoder.grid(example.source, None, checkpoint)
         shape = grid.features.shape[:2]
         kept = np.random.default_rng(0).permutation(math.prod(shape))[: _MOST_PATCHES // len(examples)]
         return grid.patches[kept], places_of(kept, shape), places_of(kept, shape) * shape

@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, ImageFont
 
 from tagseg.classes import LabelClass
 from tagseg.errors import TagSegError
 from tagseg.features.tiling import Zoom
 from tagseg.files import replacing
-from tagseg.images import MASK_MARK, is_mask
+from tagseg.formats.png import save_marked
+from tagseg.images import is_mask
 from tagseg.progress import Progress, silent
 from tagseg.segmentation import Bank
 from tagseg.segmentation.discovery import Discovery, Spot
@@ -56,10 +57,8 @@ def check_illustration(path: Path) -> None:
 def save_illustration(picture: Image.Image, path: Path) -> None:
     """Marked as masks are, so that it is never taken for an image to segment."""
     check_illustration(path)
-    mark = PngImagePlugin.PngInfo()
-    mark.add_text("Software", MASK_MARK)
     with replacing(path) as file:
-        picture.save(file, "PNG", pnginfo=mark, compress_level=1)
+        save_marked(file, picture, compression=1)
 
 
 def _sheet(sections: Sequence[_Section], zoom: Zoom, progress: Progress) -> Image.Image:

@@ -157,6 +157,6 @@ def _state(snapshot: Snapshot) -> bytes:
         )
         for name, each in sorted(snapshot.images.items())
     ]
-    imported = [model.data for model in (snapshot.bank, snapshot.tumor_model) if model and not model.lesson]
+    imported = [model.data for model in (snapshot.bank, snapshot.tumor_model) if model and model.is_imported]
     choices = snapshot.settings, snapshot.tumor_method, snapshot.classes
     return b"".join([ascii((choices, said)).encode(), *imported])

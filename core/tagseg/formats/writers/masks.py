@@ -37,7 +37,7 @@ def _write_flat_png(file: BinaryIO, result: Result) -> None:
     if isinstance(result.labels, TiledLabels):
         write_png_by_rows(file, result.labels, result.classes)
     else:
-        write_png(file, result.labels, result.classes, result.source)
+        write_png(file, result.labels, result.classes)
 
 
 NIFTI_WRITER = _writer(".nii.gz", write_nifti)

@@ -28,7 +28,7 @@ def _renumbered(classes: Classes) -> list[LabelClass]:
 def _write(file: BinaryIO, result: Result) -> None:
     numbers = np.full(UNLABELLED + 1, UNLABELLED, np.uint16)
     numbers[[label.id for label in result.classes]] = range(len(result.classes))
-    write_png(file, numbers[result.mask], _renumbered(result.classes), result.source)
+    write_png(file, numbers[result.mask], _renumbered(result.classes))
 
 
 def _legend(classes: Classes) -> dict[str, bytes]:
