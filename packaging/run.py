@@ -1,7 +1,7 @@
 """Set TagSeg up in .venv, if that isn't done yet, and run it. Needs only Python 3.11 to 3.14.
 
 python3 packaging/run.py demo          or any other arguments of the tagseg command
-python3 packaging/run.py test [...]    the tests; further arguments go to pytest
+python3 packaging/run.py test [...]    the tests, on every core; further arguments go to pytest
 python3 packaging/run.py setup         only install, with the developers' tools
 """
 
@@ -47,7 +47,15 @@ def main(arguments: "list[str]") -> int:
         return 0
     if verb == "test":
         os.chdir(ROOT)
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        command = [
+            str(PYTHON),
+            "-m",
+            "pytest",
+            "--numprocesses=auto",
+            "--maxprocesses=4",
+            "--dist=loadfile",
+            *arguments[1:],
+        ]
     else:
         command = [str(PYTHON), "-P", "-m", "tagseg", *arguments]
     if os.name != "nt":  # on Windows, exec would return to the shell at once

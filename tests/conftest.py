@@ -5,6 +5,9 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+# Before numpy loads. Tests run side by side, and BLAS's spinning threads would stall each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import numpy as np
 import pytest
 from PIL import Image
