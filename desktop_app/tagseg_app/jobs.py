@@ -26,6 +26,7 @@ class Lane(Enum):
     FOLDER = auto()
     THUMBNAILS = auto()
     PICTURE = auto()
+    LABELS = auto()
     OVERLAY = auto()
     OUTLINE = auto()
     ACCEPT = auto()

@@ -5,6 +5,7 @@ import nibabel
 import numpy as np
 import pytest
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QInputDialog
 
 from tagseg.arrays import UNLABELLED
@@ -211,3 +212,20 @@ def test_a_lasso_stays_on_its_slice_when_the_user_pages_on_at_once(user, tmp_pat
     assert labelled_slices(user.work.review.strokes, 2) == [4, 6]
     user.press("I")
     assert labelled_slices(user.work.review.strokes, 2) == [4, 5, 6]
+
+
+def test_a_stroke_whose_release_never_came_is_kept_by_the_next(user, shown):
+    user.qtbot.mousePress(user.work.stage.canvas, Qt.MouseButton.LeftButton, pos=user.on_screen(10, 10))
+    user.drag((60, 100))
+    assert user.snapshot.annotation("a.png").strokes.to_array()[[10, 60], [10, 100]].tolist() == [2, 2]
+
+
+def test_a_polygon_does_not_paint_with_a_class_that_was_deleted_meanwhile(user, shown):
+    user.press("P")
+    for corner in CORNERS:
+        user.drag(corner)
+    user.work.document.edit(lambda now: edits.delete_class(now, 2))
+    user.drag(CORNERS[0])
+    user.wait(lambda: not user.window.jobs.task(Lane.TOOL))
+    assert not user.snapshot.annotation("a.png").strokes
+    assert "deleted meanwhile" in user.messages

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 import tifffile
+from PySide6.QtCore import QPointF, Qt
 
 import tagseg
 from tagseg.arrays import UNLABELLED
 from tagseg.project import Project, edits
 from tagseg.segmentation import Settings, blocks
 from tagseg.workflows.projects import create_project
+from tagseg_app.current import held_labels
 from tests.large_pictures import scene, shrink_limits, write_scene
 
 SHAPE, CELL = (701, 1003), 240
@@ -64,3 +66,58 @@ def test_strokes_stay_in_place_and_the_export_is_what_was_shown(user, folder, tm
     user.wait(lambda: user.snapshot.annotation("x.tif").accepted)
     assert user.snapshot.annotation("x.tif").accepted.to_array().max() < UNLABELLED
     assert not user.messages
+
+
+@pytest.fixture
+def painting(user, folder):
+    create_project(folder, {"x.tif": ["stripes", "dots"]}, Settings(features="dct"))
+    user.start(folder)
+    user.menu("tool.brush")
+    user.work.toolbox.resize(3)
+    return user
+
+
+def strokes_of(user):
+    return user.snapshot.annotation("x.tif").strokes.to_array()
+
+
+def test_a_stroke_that_follows_hard_on_a_long_one_is_kept(painting, monkeypatch):
+    monkeypatch.setattr(held_labels, "_QUICK_TILES", 0)
+    for row in (20, 60):
+        painting.drag((row, 20), (row, 200))
+    painting.settle()
+    assert (strokes_of(painting)[[82, 242], 100:800] == 1).all()
+    assert np.array_equal(painting.work.review.strokes[:-1], strokes_of(painting)[2::4, 2::4])
+
+
+def test_a_stroke_stays_in_place_when_the_whole_picture_replaces_the_overview(painting, monkeypatch):
+    shrink_limits(monkeypatch, most=10**6)
+    user, canvas = painting, painting.work.stage.canvas
+    user.qtbot.mousePress(canvas, Qt.MouseButton.LeftButton, pos=user.on_screen(100, 200))
+    user.work.choose_source("tumor")
+    user.wait(lambda: user.work.review.subject and user.work.review.subject.shape == SHAPE)
+    user.qtbot.mouseRelease(canvas, Qt.MouseButton.LeftButton)
+    assert strokes_of(user)[[402, 100], [802, 200]].tolist() == [1, UNLABELLED]
+
+
+def test_the_tumor_model_is_not_given_an_overview_that_was_read_earlier(user, folder, monkeypatch):
+    shrink_limits(monkeypatch, most=10**6)
+    write_scene(folder / "y.tif", (300, 300), CELL)
+    create_project(folder, {}, Settings(features="dct"))
+    user.start(folder)
+    document = user.work.document
+    document.go_to("y.tif")
+    document.edit(lambda now: edits.choose_source(now, ["x.tif"], "tumor"))
+    document.go_to("x.tif")
+    user.settle()
+    assert user.work.review.subject.shape == SHAPE
+
+
+def test_the_last_corner_is_drawn_at_the_greatest_zoom(painting):
+    canvas = painting.work.stage.canvas
+    painting.drag((175, 250))
+    painting.settle()
+    canvas.zoom(1000)
+    canvas.pan(canvas.to_screen(251, 176), QPointF(canvas.rect().center()))
+    painting.settle()
+    assert painting.color_at(700.5 / 4 - 0.5, 1002.5 / 4 - 0.5) != tuple(RGB[-1, -1])

@@ -12,7 +12,7 @@ from tagseg.arrays import UNLABELLED
 from tagseg.images import halvings, read_draft, read_image
 from tagseg.project import TiledLabels, edits
 from tagseg_app.canvas import layer
-from tagseg_app.current import loader, review, subject
+from tagseg_app.current import held_labels, loader, subject
 from tagseg_app.current.unpacked import Unpacked
 
 
@@ -130,7 +130,7 @@ def test_a_large_mask_is_packed_off_the_gui_thread_and_kept_if_the_user_moves_on
     user, project_folder, monkeypatch
 ):
     monkeypatch.setattr(subject, "_LARGE", 0)
-    monkeypatch.setattr(review, "_QUICK_TILES", 0)
+    monkeypatch.setattr(held_labels, "_QUICK_TILES", 0)
     threads, accept = [], edits.accept
     monkeypatch.setattr(edits, "accept", lambda *a: threads.append(threading.current_thread()) or accept(*a))
     user.start(project_folder)

@@ -96,6 +96,7 @@ class Canvas(Viewport):
             self._pointing = True
             self.mouseMoveEvent(event)
         elif acts and self._begin:
+            self.finish_gesture()  # a dialog may have taken its release
             self._gesture = self._begin(self._point_at(event))
         elif button in (_BUTTON.LeftButton, _BUTTON.MiddleButton):
             self._pan_from = event.position()

@@ -55,7 +55,12 @@ class Loader(QObject):
         self._read(name)
 
     def at_hand(self, name: str) -> Subject | None:
-        return self._subjects.get(self._document.content_key(name))
+        subject = self._subjects.get(self._document.content_key(name))
+        return subject if subject and self.serves(name, subject) else None
+
+    def serves(self, name: str, subject: Subject) -> bool:
+        """An overview will not do for the tumor model, if the picture can be held whole."""
+        return not subject.source or subject.source.is_huge or self._document.sources.of(name) != "tumor"
 
     def _draft(self, draft: Draft | None) -> None:
         if draft:
@@ -95,7 +100,7 @@ class Loader(QObject):
     def _keep(self, name: str, key: str, subject: Subject) -> None:
         self._subjects.put(key, subject, subject.nbytes)
         self._document.clear_unreadable(name)
-        if name == self._wanted:
+        if name == self._wanted and self.serves(name, subject):
             self._wanted = None
             self._jobs.cancel(Lane.DRAFT)
             self.loaded.emit(subject)

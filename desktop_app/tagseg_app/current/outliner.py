@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from tagseg.arrays import Labels
-from tagseg.classes import BACKGROUND, LabelClass
+from tagseg.classes import LabelClass
 from tagseg.errors import TagSegError
 from tagseg.images import read_image
 from tagseg.project import Edit, Snapshot, edits
@@ -55,7 +55,7 @@ class Outliner(QObject):
 
     @property
     def classes(self) -> list[LabelClass]:
-        return [BACKGROUND, *self.snapshot.classes.values()]
+        return list(self.snapshot.all_classes)
 
     @property
     def snapshot(self) -> Snapshot:

@@ -31,8 +31,6 @@ class Predictor(QObject):
         self.sweeper.changed.connect(self.changed)
         self.prediction: Prediction | None = None
         self.maps: Maps | None = None
-        self.is_paused = False
-        """While its lane does other work."""
         self._wants_patches = self._has_patches = False
         self._name = ""
         self._subject: Subject | None = None
@@ -44,7 +42,7 @@ class Predictor(QObject):
     def open(self, name: str, subject: Subject | None) -> None:
         self._document.jobs.cancel(Lane.OVERLAY)
         self._name, self._subject, self.prediction, self._visited = name, subject, None, {}
-        self.maps, self.is_paused = None, False
+        self.maps = None
         self.sweeper.clear()
 
     def mask(self, *, patches: bool) -> Labels | None:
@@ -75,8 +73,6 @@ class Predictor(QObject):
     def refresh(self) -> None:
         document, bank, weights = self._document, self._learner.bank, self._learner.weights
         self._index = self._viewpoint.index
-        if self.is_paused:
-            return
         if bank is None or self._subject is None or document.sources.of(self._name) != "bank":
             shown = self.prediction or self._visited or self.sweeper.labels
             self.open(self._name, self._subject)

@@ -10,29 +10,26 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from tagseg.arrays import UNLABELLED, Flags, Floats, Labels
+from tagseg.correction import overlaid
 from tagseg.errors import TagSegError
 from tagseg.project import Edit, Snapshot, TiledLabels, edits
-from tagseg.project.snapshot import BLANK
 from tagseg.segmentation import Prediction
 from tagseg.tumor.interpolation import interpolate, labelled_slices
-from tagseg.tumor.scan import Box
 from tagseg.workflows.projects import example, volume_mask
 from tagseg_app.current.acceptor import Acceptor
+from tagseg_app.current.held_labels import HeldLabels
 from tagseg_app.current.loader import Loader
 from tagseg_app.current.look import Look
 from tagseg_app.current.maps import Maps
 from tagseg_app.current.outliner import Outliner
 from tagseg_app.current.predictor import Predictor
 from tagseg_app.current.subject import Plane, Subject, Voxel
-from tagseg_app.current.unpacked import Unpacked
 from tagseg_app.current.viewpoint import Viewpoint, centre
-from tagseg_app.folder.document import Document, Problem
+from tagseg_app.folder.document import Document
 from tagseg_app.jobs import Lane
 from tagseg_app.learning.learner import Learner
 
 View = Literal["mask", "outline", "patches", "heat", "confidence"]
-
-_QUICK_TILES = 96  # as many as may be unpacked on the GUI thread
 
 
 class Review(QObject):
@@ -52,17 +49,17 @@ class Review(QObject):
         self._predictor = Predictor(document, learner, self.viewpoint)
         self.sweeper = self._predictor.sweeper
         self._acceptor = Acceptor(document, outliner)
-        self.loader, self.look = Loader(document), Look(self)
+        self.loader, self.labels, self.look = Loader(document), HeldLabels(document), Look(self)
         self.view: View = "mask"
         self.hidden: set[int] = set()
         """Classes that are not drawn. They are still accepted and exported."""
         self.response: Floats | None = None
         self.subject: Subject | None = None
-        self._strokes = self._accepted = Unpacked()
         self.painted_in: Plane | None = None
         self._name = ""
-        self._annotation = BLANK
-        self.loader.loaded.connect(self._show)
+        self.loader.loaded.connect(self._on_loaded)
+        self.labels.fell_behind.connect(self.overlay_changed)
+        self.labels.caught_up.connect(self._on_labels)
         document.moved.connect(self._open)
         document.edited.connect(self._on_edit)
         self.viewpoint.moved.connect(self._tell_slice)
@@ -84,23 +81,23 @@ class Review(QObject):
 
     @property
     def strokes(self) -> Labels | None:
-        return self._strokes.array
+        return self.labels.strokes.array
 
     @property
     def accepted(self) -> Labels | None:
-        return self._accepted.array
+        return self.labels.accepted.array
 
     @property
     def real_labels(self) -> tuple[TiledLabels | None, TiledLabels | None]:
         """A large picture's mask and strokes at its real pixels. `mask` and `strokes` are of its overview."""
         if not (self.subject and self.subject.source):
             return None, None
-        return self._accepted.source or self.sweeper.labels, self._strokes.source
+        return self.labels.accepted.source or self.sweeper.labels, self.labels.strokes.source
 
     @property
     def is_editable(self) -> bool:
         """Not while labels are being packed or unpacked."""
-        return not (self._predictor.is_paused or self._acceptor.is_packing)
+        return not (self.labels.is_behind or self._acceptor.is_packing)
 
     @property
     def is_volume(self) -> bool:
@@ -153,31 +150,20 @@ class Review(QObject):
         self.hidden ^= {class_id}
         self.visibility_changed.emit()
 
-    def scratch_strokes(self) -> Labels:
-        """The strokes, for a tool to draw its preview in. It must say where, with `soil`."""
-        assert self.subject
-        if self.strokes is None:
-            self._strokes = Unpacked(
-                np.full(self.subject.shape, UNLABELLED, np.uint16), step=self.subject.step
-            )
-        assert self.strokes is not None
-        return self.strokes
-
-    def soil(self, box: Box) -> None:
-        self._strokes.soil(box)
-
     def paint(self, origin: Voxel, where: Flags, value: int | Labels, *, title: str = "") -> None:
         def make(now: Snapshot) -> Edit:
             assert self.subject
+            if isinstance(value, int) and value not in (UNLABELLED, *(each.id for each in now.all_classes)):
+                raise TagSegError("The class was deleted meanwhile, so nothing was painted.")
             edit = edits.paint(
                 now, self._name, self.subject.full_shape, origin, where, value, step=self.subject.step
             )
             return replace(edit, title=title or edit.title)
 
-        before = self._annotation
+        before = self.labels.annotation
         self._edit(make)
-        if self._annotation is before:  # refused, or no change: the preview must go all the same
-            self._reload_labels()
+        if self.labels.annotation is before:  # refused, or no change: the preview must go all the same
+            self.labels.reload()
 
     def interpolate(self, locked: frozenset[int]) -> None:
         """Between the slices that have strokes, in the view that was last painted in."""
@@ -202,8 +188,7 @@ class Review(QObject):
 
     def accept(self) -> None:
         """Freeze the mask as it is seen, and go on."""
-        self.leaving.emit()
-        self.jobs.finish(Lane.TOOL)
+        self._finish_gestures()
         if not self.is_editable:
             return
         document, bank, weights = self._document, self._learner.bank, self._learner.weights
@@ -223,93 +208,54 @@ class Review(QObject):
 
     def finish_edits(self) -> None:
         """Before closing: what the user has done must not die with a worker."""
-        self.leaving.emit()
-        self.jobs.finish(Lane.TOOL)
+        self._finish_gestures()
         if self._acceptor.is_packing:
             self.jobs.finish(Lane.ACCEPT)
 
     def _edit(self, make: Callable[[Snapshot], Edit]) -> bool:
         return (self.outliner if self.outliner.in_charge else self._document).edit(make)
 
-    def _reload_labels(self) -> None:
-        self._annotation = self._document.snapshot.annotation(self._name)
-        held = self._strokes, self._accepted
-        wanted = self._fitting(self._annotation.strokes), self._fitting(self._annotation.accepted)
-
-        def unpack(*_: object) -> list[Unpacked]:
-            return list(map(Unpacked.following, held, wanted))
-
-        if (
-            self.subject
-            and self.subject.is_large
-            and sum(map(len, map(Unpacked.stale, held, wanted))) > _QUICK_TILES
-        ):
-            self._predictor.is_paused = True
-            self.jobs.start(Lane.OVERLAY, unpack, self._hold_labels, self._drop_labels)
-            self.overlay_changed.emit()
-            return
-        try:
-            self._hold_labels(unpack())
-        except TagSegError as error:
-            self._drop_labels(error)
-
-    def _hold_labels(self, labels: list[Unpacked]) -> None:
-        self.jobs.cancel(Lane.OVERLAY)
-        self._strokes, self._accepted = labels
-        self._predictor.is_paused = False
-        self._predictor.refresh()
-        self.outliner.refresh()
-
-    def _drop_labels(self, error: TagSegError) -> None:
-        self._document.refused.emit(error)
-        self._hold_labels([Unpacked(step=self._strokes.step)] * 2)
-
-    def _fitting(self, labels: TiledLabels | None) -> TiledLabels | None:
-        if not (labels and self.subject):
-            return None
-        if labels.shape != self.subject.full_shape:
-            size = " x ".join(map(str, labels.shape[::-1]))
-            message = (
-                f"This file was {size} pixels when it was labelled. "
-                "Those pixel labels are kept, but not used; painting or accepting here replaces them."
-            )
-            self._document.flag(self._name, Problem("resized", message, readable=True))
-            return None
-        return labels
-
-    def _open(self) -> None:
+    def _finish_gestures(self) -> None:
         self.leaving.emit()
         self.jobs.finish(Lane.TOOL)
+
+    def _open(self) -> None:
+        self._finish_gestures()
         name = self._document.current
         self._acceptor.drop_unseen()
         self._name, self.response = name or "", None
         self._show(self.loader.at_hand(self._name))
         self.loader.open(name, self._document.neighbours)
 
+    def _on_loaded(self, subject: Subject) -> None:
+        self._finish_gestures()  # they count in the pixels of the picture that this one replaces
+        self._show(subject)
+
     def _show(self, subject: Subject | None) -> None:
         self.subject, self.painted_in = subject, None
-        self._strokes = self._accepted = Unpacked(step=subject.step if subject else 1)
+        self.labels.open(self._name, subject)
         self._predictor.open(self._name, subject)
         self.outliner.open(self._name, subject)
         self.viewpoint.reset(subject, next(iter(self.outliner.boxes), None))
         self._tell_slice()
         self.picture_changed.emit()
-        self._reload_labels()
+        self.labels.reload()
 
     def _tell_slice(self) -> None:
         self._document.look_at_slice(self.viewpoint.index)
 
+    def _on_labels(self) -> None:
+        self.jobs.cancel(Lane.OVERLAY)
+        self._predictor.refresh()
+        self.outliner.refresh()
+
     def _on_edit(self) -> None:
         self._acceptor.drop_unseen()
-        if (
-            self.subject
-            and self.subject.source
-            and self.outliner.in_charge
-            and not self.subject.source.is_huge
-        ):
-            self.loader.read_again(self._name)
-        if self._document.snapshot.annotation(self._name) is not self._annotation:
-            self._reload_labels()
+        if self.subject and not self.loader.serves(self._name, self.subject):
+            self._open()
+            return
+        if self._document.snapshot.annotation(self._name) is not self.labels.annotation:
+            self.labels.reload()
             return
         if self.outliner.in_charge:
             self._predictor.refresh()
@@ -317,4 +263,4 @@ class Review(QObject):
 
 
 def _under(strokes: Labels | None, mask: Labels) -> Labels:
-    return mask if strokes is None else np.where(strokes == UNLABELLED, mask, strokes)
+    return mask if strokes is None else overlaid(strokes, mask)

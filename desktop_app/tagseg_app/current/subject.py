@@ -66,6 +66,10 @@ class Plane:
         spans = {axis: self._flipped(side, rect[side]) for side, axis in enumerate(self.axes)}
         return tuple(spans.get(axis, depth) for axis in range(len(self.shape)))
 
+    def voxel(self, row: int, column: int, at: Voxel) -> Voxel:
+        box = self.box((slice(row, row + 1), slice(column, column + 1)), self.slab(at))
+        return tuple(span.start for span in box)
+
     def slab(self, at: Voxel) -> slice:
         index = 0 if self.normal is None else at[self.normal]
         return slice(index, index + 1)

@@ -32,12 +32,12 @@ class Unpacked:
         return self.soiled | {place for place in {*old, *new} if old.get(place) is not new.get(place)}
 
     def following(self, labels: TiledLabels | None) -> "Unpacked":
-        """This one's array stays as it is, since a worker may be reading it."""
+        """A worker may be reading this one's array, so it is written in only where a preview has been."""
         if labels is None:
             return Unpacked(step=self.step)
         if self.array is None:
             return Unpacked(labels.to_array(self.step), labels, step=self.step)
         stale = self.stale(labels)
-        array = self.array.copy() if stale else self.array
+        array = self.array if stale <= self.soiled else self.array.copy()
         labels.unpack_into(array, stale, self.step)
         return Unpacked(array, labels, step=self.step)

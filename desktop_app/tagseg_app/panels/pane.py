@@ -1,15 +1,13 @@
-"""One plane of the image under review, on a canvas. It takes gestures from the screen to the stored grid."""
+"""One plane of the image under review, on a canvas."""
 
 import math
-from functools import partial
 
 import numpy as np
 
-from tagseg.arrays import Flags, Floats, Labels
+from tagseg.arrays import Floats, Labels
 from tagseg.errors import TagSegError
 from tagseg.images import Draft
 from tagseg.tiles import Box as Rect
-from tagseg.tumor.scan import Box
 from tagseg_app.canvas.closeup import Closeup
 from tagseg_app.canvas.colors import by_class, by_heat
 from tagseg_app.canvas.mouse import Canvas
@@ -17,9 +15,9 @@ from tagseg_app.canvas.raster import strided
 from tagseg_app.current.readout import describe
 from tagseg_app.current.review import Review
 from tagseg_app.current.subject import Plane, Voxel
-from tagseg_app.current.viewpoint import centre
 from tagseg_app.tools import BOX, REGION, TAG
 from tagseg_app.tools.gesture import Gesture, Point, Surface
+from tagseg_app.tools.placement import Placement
 from tagseg_app.tools.toolbox import Toolbox
 
 _STROKE_OPACITY = 0.85
@@ -198,8 +196,7 @@ class Pane(Canvas):
         self._show_marks()
 
     def _voxel(self, row: int, column: int) -> Voxel | None:
-        plane, rect = self.plane, (slice(row, row + 1), slice(column, column + 1))
-        return centre(plane.box(rect, plane.slab(self._viewpoint.at))) if plane else None
+        return self.plane.voxel(row, column, self._viewpoint.at) if self.plane else None
 
     def _point(self, row: int, column: int) -> None:
         if voxel := self._voxel(row, column):
@@ -218,6 +215,7 @@ class Pane(Canvas):
             look.set_tone(look.brightness - down / _TONE_DRAG, look.contrast - across / _TONE_DRAG)
 
     def _begin_gesture(self, start: Point) -> Gesture | None:
+        self._review.labels.catch_up()  # or a stroke that follows hard on a long one would be lost
         review, toolbox, plane, at = self._review, self._toolbox, self.plane, self._viewpoint.at
         subject = review.subject
         if not (subject and plane and toolbox.tool.begin and (review.is_editable or toolbox.tool is REGION)):
@@ -227,20 +225,21 @@ class Pane(Canvas):
                 TagSegError("This picture is too large for the tumor model. Paint on it instead.")
             )
             return None
-        strokes = plane.cut(review.scratch_strokes(), at)
+        strokes = plane.cut(review.labels.scratch(), at)
         self.strokes.display(strokes, self._stroke_colors)
         features = review.features if self._number == 0 else None
         pixel = self.to_screen(1, 1) - self.to_screen(0, 0)
+        placement = Placement(review, plane, self.strokes.refresh)
         surface = Surface(
             strokes,
-            partial(self._refresh, plane, at),
-            partial(self._paint, plane, at),
+            placement.refresh,
+            placement.paint,
             toolbox.class_id,
             toolbox.size,
             plane.pixel,
             self._rects(),
             (_REACH / pixel.y(), _REACH / pixel.x()),
-            partial(self._place_box, plane, at, self._outliner.boxes),
+            placement.place_box,
             self._viewpoint.grey(plane.cut(subject.scan.voxels, at)) if subject.scan else subject.rgb,
             self._cut(review.mask),
             lambda: plane.view.shown(features()) if features else None,
@@ -250,36 +249,3 @@ class Pane(Canvas):
             toolbox.search,
         )
         return toolbox.tool.begin(surface, start)
-
-    def _refresh(self, plane: Plane, at: Voxel, rect: Rect) -> None:
-        self._review.soil(plane.box(rect, plane.slab(at)))
-        self.strokes.refresh(rect)
-
-    def _paint(self, plane: Plane, at: Voxel, origin: tuple[int, int], where: Flags, value: int) -> None:
-        self._review.painted_in = plane
-        self._review.paint(*plane.lift(origin, where, at), value)
-
-    def _place_box(
-        self, plane: Plane, at: Voxel, before: tuple[Box, ...], key: int | None, rect: Rect, final: bool
-    ) -> None:
-        boxes = list(before)
-        if key is None:
-            boxes.append(plane.box(rect, _likely_depth(plane, at, rect)))
-        else:
-            boxes[key] = plane.box(rect, before[key][plane.normal or 0])
-        (self._outliner.set_boxes if final else self._outliner.preview)(boxes)
-        # The other two views must cut the box, or it could not be edited there.
-        rows, columns = centre(rect)
-        if self.has_slices and (key is None or final):
-            self._point(rows, columns)
-
-
-def _likely_depth(plane: Plane, at: Voxel, rect: Rect) -> slice:
-    """A tumor is about as deep as it is wide."""
-    if plane.normal is None:
-        return plane.slab(at)
-    sides = [
-        (span.stop - span.start) * plane.spacing[axis] for span, axis in zip(rect, plane.axes, strict=True)
-    ]
-    half = math.ceil(sum(sides) / 4 / plane.spacing[plane.normal] - 0.5)
-    return slice(max(at[plane.normal] - half, 0), min(at[plane.normal] + half + 1, plane.shape[plane.normal]))

@@ -29,6 +29,7 @@ class _Stroke:
     def __init__(self, surface: Surface, start: Point, value: int, cover: _Cover) -> None:
         self._surface, self._value, self._last, self._cover = surface, value, start, cover
         self._touched = np.zeros(surface.strokes.shape, bool)
+        self._top, self._bottom = len(self._touched), 0
         self.extend(start)
 
     def extend(self, point: Point) -> None:
@@ -37,9 +38,11 @@ class _Stroke:
         self._last = point
         if dab:
             self._touched[dab.box] |= dab.where
+            self._top, self._bottom = min(self._top, dab.box[0].start), max(self._bottom, dab.box[0].stop)
             surface.strokes[dab.box][dab.where] = self._value
             surface.refresh(dab.box)
 
     def finish(self) -> None:
-        if touched := Selection.of(self._touched):
-            self._surface.commit(touched.origin, touched.where, self._value)
+        if touched := Selection.of(self._touched[self._top : self._bottom]):
+            row, column = touched.origin
+            self._surface.commit((self._top + row, column), touched.where, self._value)
