@@ -115,8 +115,8 @@ def test_accepting_many_takes_tumor_masks_and_leaves_scans_that_have_none(user, 
 
 @pytest.mark.parametrize(("cancel", "accepted"), [(True, []), (False, [0, 1])])
 def test_accepting_many_yields_to_the_user(user, project_folder, monkeypatch, cancel, accepted):
-    gate, masks = threading.Event(), bulk_accept._masks
-    monkeypatch.setattr(bulk_accept, "_masks", lambda *args: gate.wait(30) and masks(*args))
+    gate, masks = threading.Event(), bulk_accept._tiled_masks
+    monkeypatch.setattr(bulk_accept, "_tiled_masks", lambda *args: gate.wait(30) and masks(*args))
     user.start(project_folder)
     user.select("00.png", "01.png", "02.png")
     user.press("Ctrl+Return")

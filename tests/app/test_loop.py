@@ -202,8 +202,8 @@ def test_subfolder_names_become_tags_in_one_step(user, tagged_folder):
 
 def test_the_count_beside_a_class_follows_tags_undo_and_redo(user, project_folder):
     user.start(project_folder)
-    counts = [user.work.classes.tag_counts[2]]
+    counts = [user.work.document.tally.tags[2]]
     for key in ("2", "Ctrl+Z", "Ctrl+Y", "2"):
         user.press(key)
-        counts.append(user.work.classes.tag_counts[2])
+        counts.append(user.work.document.tally.tags[2])
     assert counts == [5, 6, 5, 6, 5]

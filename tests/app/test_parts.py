@@ -10,9 +10,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from tagseg.errors import TagSegError
+from tagseg.project import Snapshot, edits
 from tagseg_app import system_libraries
 from tagseg_app.actions import commands
 from tagseg_app.current.cache import ByteCache
+from tagseg_app.folder.tally import Tally
 from tagseg_app.jobs import Jobs, Lane
 from tagseg_app.launch import launch
 from tagseg_app.tools.brush import brush
@@ -99,3 +101,20 @@ def test_the_window_fits_a_small_screen_at_scale_one_and_a_half(user, project_fo
     user.start(project_folder)
     assert user.window.minimumSizeHint().width() <= 1366 / 1.5
     assert user.window.minimumSizeHint().height() <= 720 / 1.5
+
+
+def test_the_tally_follows_edits_and_their_undoing():
+    snapshot = Snapshot()
+    tally = Tally(snapshot)
+
+    def play(edit):
+        nonlocal snapshot
+        snapshot = edit.applied_to(snapshot)
+        tally.follow(edit)
+        assert vars(tally) == vars(Tally(snapshot))
+        return +tally.tags, tally.tagged, tally.accepted
+
+    assert play(edits.import_tags(snapshot, {"a": ["x", "y"], "b": ["x"]})) == ({1: 2, 2: 1}, 2, 0)
+    assert play(edits.accept(snapshot, "c", np.ones((2, 2), np.uint16))) == ({1: 2, 2: 1}, 2, 1)
+    assert play(deletion := edits.delete_class(snapshot, 1)) == ({2: 1}, 1, 1)
+    assert play(deletion.inverse()) == ({1: 2, 2: 1}, 2, 1)

@@ -1,6 +1,6 @@
 """The Find menu: suggested tags, and images like this one."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 
 from tagseg.recognition.methods import SEARCHES, SUGGESTERS
 from tagseg_app.actions.command import Command, Menus
@@ -37,7 +37,7 @@ MENUS: Menus = {
             Command("accept_sure", "Accept all suggestions above the threshold",
                     lambda w: w.work.browser.suggestion_bar.accept_sure(), ("Shift+Y",)),
             Command("compare", "Compare the methods…",
-                    lambda w: import_module("tagseg_app.finding.comparison").show_comparison(w.work),
+                    lambda w: resolve_name("tagseg_app.finding.comparison:show_comparison")(w.work),
                     tip="Cross-validate the ways to suggest tags on your own."),
         ],
         [

@@ -8,6 +8,7 @@ from tagseg_app.folder.worklist import Worklist
 from tagseg_app.theme import described, plain_label, push_button
 
 _SETTLE_MS = 100
+_IMAGES_PER_MS = 50  # a large folder is counted less often
 
 
 class SuggestionBar(QWidget):
@@ -38,7 +39,7 @@ class SuggestionBar(QWidget):
             part.hide()
 
         # Counting walks the whole folder, and suggestions arrive by the batch.
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle = QTimer(self, singleShot=True)
         self._settle.timeout.connect(self._describe)
         for signal in (suggestions.changed, worklist.changed):
             signal.connect(self._describe_soon)
@@ -53,7 +54,7 @@ class SuggestionBar(QWidget):
 
     def _describe_soon(self) -> None:
         if not self._settle.isActive():
-            self._settle.start()
+            self._settle.start(max(_SETTLE_MS, len(self._worklist.passing) // _IMAGES_PER_MS))
 
     def _describe(self) -> None:
         suggestions, names = self._suggestions, self._worklist.passing

@@ -1,14 +1,13 @@
 """Keeps suggested tags in step with the user's own. They live here alone until they are accepted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tagseg.classes import BACKGROUND
 from tagseg.errors import TagSegError
 from tagseg.project import edits
 from tagseg.recognition.methods import SUGGESTERS
@@ -37,6 +36,8 @@ class Suggestions(QObject):
         self.method = "default"
         self.threshold = preferences.get("suggest_threshold", 0.9)
         self._found: dict[str, list[Suggestion]] = {}
+        self._ids: set[int] = set()
+        """Of every class that has been suggested."""
         self._suggester: Suggester | None = None
         self._recipe: Recipe | None = None
         """Of the last start at learning. None if that is out of date, whatever the tags."""
@@ -64,33 +65,36 @@ class Suggestions(QObject):
 
     def of(self, name: str) -> list[Suggestion]:
         """Best first, with the classes as they are named now. A tagged image has none."""
-        if not self._stands(name):
+        if not self.has_any([name]):
             return []
         classes = {label.id: label for label in self._document.classes}
         return [each._replace(label=classes[each.label.id]) for each in self._found[name]]
 
+    def standing(self, names: Iterable[str]) -> Iterator[str]:
+        """Those that have any. With a class that was merged or deleted since, the rest are only a part."""
+        found, gone = self._found, self._ids.difference(each.id for each in self._document.classes)
+        names = self._wanting_tags(filter(found.get, names))
+        return (name for name in names if not (gone and any(each.label.id in gone for each in found[name])))
+
     def has_any(self, names: Iterable[str]) -> bool:
-        return any(map(self._stands, filter(self._found.get, names)))
+        return any(self.standing(names))
 
     def sure(self, names: Iterable[str]) -> list[str]:
         """Those whose every suggestion reaches the threshold: a part of them would deny the rest."""
-        found = self._found
-        return [
-            name
-            for name in filter(found.get, names)
-            if found[name][-1].confidence >= self.threshold and self._stands(name)
-        ]
+        found, least = self._found, self.threshold
+        return [name for name in self.standing(names) if found[name][-1].confidence >= least]
 
     def accept(self, names: Iterable[str]) -> None:
         """As one undo step."""
-        tags = {name: [each.label.name for each in self.of(name)] for name in names}
+        called = {label.id: label.name for label in self._document.classes}
+        tags = {name: [called[each.label.id] for each in self._found[name]] for name in self.standing(names)}
         self._document.edit(lambda now: replace(edits.import_tags(now, tags), title="accept suggestions"))
 
     def why_none(self, names: Iterable[str]) -> str:
         """A sentence for a user who finds nothing to accept in `names`."""
         if not self.enabled:
             return "Suggestions are off. Find > Suggest tags turns them on."
-        if not any(map(self._wants_tags, names)):
+        if not any(self._wanting_tags(names)):
             return "Tags are suggested only for untagged images whose masks come from the filter bank."
         if not self._learner.can_encode:
             return "Suggestions begin once the weights have been fetched."
@@ -122,18 +126,10 @@ class Suggestions(QObject):
         if self.is_idle:
             self._advance()
 
-    def _stands(self, name: str) -> bool:
-        """With a class that was merged or deleted since, the rest would be only a part."""
-        snapshot = self._document.snapshot
-        if name not in self._found or not self._wants_tags(name):
-            return False
-        ids = (each.label.id for each in self._found[name])
-        return all(each == BACKGROUND.id or each in snapshot.classes for each in ids)
-
-    def _wants_tags(self, name: str) -> bool:
+    def _wanting_tags(self, names: Iterable[str]) -> Iterator[str]:
         """A tag on one of the tumor model's scans would hand them all to the filter bank."""
-        document = self._document
-        return not document.snapshot.annotation(name).classes and document.sources.of(name) == "bank"
+        sources, untagged = self._document.sources, self._tagging.untagged
+        return (name for name in filter(untagged.__contains__, names) if sources.of(name) == "bank")
 
     def _start_over(self) -> None:
         self.stop()
@@ -183,11 +179,8 @@ class Suggestions(QObject):
         document, suggester, descriptions = self._document, self._suggester, self._descriptions
         if not suggester or document.jobs.task(Lane.SUGGEST):
             return
-        due = (
-            name
-            for name in chain(document.visible, self._tagging.untagged)
-            if name not in self._swept and document.is_readable(name) and self._wants_tags(name)
-        )
+        unswept = filterfalse(self._swept.__contains__, chain(document.visible, self._tagging.untagged))
+        due = filter(document.is_readable, self._wanting_tags(unswept))
         if names := {document.root / name: name for name in islice(due, _BATCH)}:
             document.jobs.start(
                 Lane.SUGGEST,
@@ -199,6 +192,7 @@ class Suggestions(QObject):
 
     def _on_swept(self, names: dict[Path, str], found: dict[Path, list[Suggestion]]) -> None:
         self._swept.update(names.values())
+        self._ids.update(each.label.id for each in chain.from_iterable(found.values()))
         self._found.update((names[path], suggestions) for path, suggestions in found.items())
         self.changed.emit()
         self._sweep()

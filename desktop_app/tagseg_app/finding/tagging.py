@@ -1,6 +1,7 @@
 """Which images have no class, and whether any has changed class, at a cost that follows the edit's size."""
 
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from tagseg.project import Edit, Snapshot
 
@@ -21,13 +22,15 @@ class Tagging:
         self._marked.clear()
 
     def relist(self, names: Iterable[str], snapshot: Snapshot) -> None:
-        self.untagged = dict.fromkeys(name for name in names if not snapshot.annotation(name).classes)
+        tagged = {name for name, each in snapshot.images.items() if each.classes}
+        self.untagged = dict.fromkeys(filterfalse(tagged.__contains__, names))
 
     def follow(self, edit: Edit) -> None:
         for name, (before, after) in edit.images.items():
-            if self._marked.setdefault(name, before.classes) == after.classes:
+            old, new = before.classes, after.classes
+            if self._marked.setdefault(name, old) == new:
                 del self._marked[name]
-            if after.classes:
+            if new:
                 self.untagged.pop(name, None)
-            elif before.classes:
+            elif old:
                 self.untagged[name] = None

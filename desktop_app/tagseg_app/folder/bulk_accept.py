@@ -1,13 +1,12 @@
 """Accepts the selected images' masks, each made as the canvas makes it, in one undo step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from tagseg.arrays import Labels
 from tagseg.project import Edit, Snapshot, TiledLabels, edits
 from tagseg.segmentation import Bank
 from tagseg.tumor import TumorModel
@@ -104,13 +103,6 @@ def _accept(request: _Request, masks: dict[str, TiledLabels], now: Snapshot) -> 
 def _tiled_masks(request: _Request, task: Task) -> dict[str, TiledLabels]:
     masks: dict[str, TiledLabels] = {}
     task.progress("Accepting masks", 0, len(request.names))
-    for name, mask in _masks(request, task):
-        masks[name] = mask if isinstance(mask, TiledLabels) else TiledLabels.from_array(mask)
-        task.progress("Accepting masks", len(masks), len(request.names))
-    return masks
-
-
-def _masks(request: _Request, task: Task) -> Iterator[tuple[str, Labels | TiledLabels]]:
     for name, mask, _ in predicted_masks(
         request.root,
         request.sources,
@@ -123,4 +115,6 @@ def _masks(request: _Request, task: Task) -> Iterator[tuple[str, Labels | TiledL
         waiting=task.checkpoint,
         skip=task.skip,
     ):
-        yield name, mask
+        masks[name] = mask if isinstance(mask, TiledLabels) else TiledLabels.from_array(mask)
+        task.progress("Accepting masks", len(masks), len(request.names))
+    return masks

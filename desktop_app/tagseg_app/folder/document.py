@@ -17,6 +17,7 @@ from tagseg.workflows.sources import Sources
 from tagseg_app import preferences
 from tagseg_app.folder.inventory import Inventory, Turnover
 from tagseg_app.folder.listing import check
+from tagseg_app.folder.tally import Tally
 from tagseg_app.jobs import Jobs, Lane
 
 
@@ -52,6 +53,7 @@ class Document(QObject):
     def __init__(self, project: Project, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self.project, self.jobs, self.root = project, jobs, project.root
+        self.tally = Tally(project.snapshot)
         self.names: list[str] = []
         self.rows: dict[str, int] = {}
         self.shown: list[str] = []
@@ -71,6 +73,7 @@ class Document(QObject):
         """The images whose thumbnails are on screen."""
         self._committed.connect(self.save_changed, Qt.ConnectionType.QueuedConnection)
         project.on_save, project.on_edit = self._committed.emit, self.applied.emit
+        self.applied.connect(self.tally.follow)
         jobs.skipped.connect(self._on_skip)
         self._inventory.glimpsed.connect(self._glimpse)
         self._inventory.listed.connect(self._list)

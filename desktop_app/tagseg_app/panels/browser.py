@@ -92,7 +92,7 @@ class Browser(QWidget):
 
     def accept_suggested(self) -> None:
         document = self._document
-        if names := [name for name in document.selection if self.suggestions.of(name)]:
+        if names := list(self.suggestions.standing(document.selection)):
             self.suggestions.accept(names)
             if len(document.selection) == 1:
                 document.step(1)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from tagseg.classes import BACKGROUND, LabelClass
-from tagseg.project import Edit, edits
+from tagseg.project import edits
 from tagseg_app.current.review import Review
 from tagseg_app.folder.document import Document
 from tagseg_app.panels.class_row import ClassRow
@@ -53,9 +53,6 @@ class ClassPanel(QFrame):
         self.setMinimumWidth(190)
         self.rows: dict[int, ClassRow] = {}
         self._listed: list[LabelClass] = []
-        tags = (each.all_tags for each in document.snapshot.images.values())
-        self.tag_counts = Counter(chain.from_iterable(tags))
-        """Kept up edit by edit: counting a large project afresh would be felt at every key."""
         self._purpose = plain_label(role="muted")
         self.name_field = _NameField(placeholderText="Add a class…")
         described(self.name_field, "New class", "Type a name, and press Enter")
@@ -72,13 +69,7 @@ class ClassPanel(QFrame):
         for signal in (document.edited, document.selected, document.sliced, toolbox.changed):
             signal.connect(self._refresh)
         review.visibility_changed.connect(self._refresh)
-        document.applied.connect(self._recount)
         self._refresh()
-
-    def _recount(self, edit: Edit) -> None:
-        for before, after in edit.images.values():
-            self.tag_counts.subtract(before.all_tags)
-            self.tag_counts.update(after.all_tags)
 
     def _refresh(self) -> None:
         if self._listed != self._document.classes:
@@ -98,7 +89,8 @@ class ClassPanel(QFrame):
             shares = {self._toolbox.class_id: 1}
         for class_id, row in self.rows.items():
             hidden, locked = class_id in self._review.hidden, class_id in self._toolbox.locked
-            row.show_state(self.tag_counts[class_id], shares.get(class_id, 0), hidden=hidden, locked=locked)
+            count = self._document.tally.tags[class_id]
+            row.show_state(count, shares.get(class_id, 0), hidden=hidden, locked=locked)
 
     def _rebuild(self) -> None:
         self._listed = self._document.classes

@@ -1,6 +1,6 @@
 """The side panel that looks into the model and its results."""
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from tagseg_app.workspace import Workspace
 
 _TABS = {
-    "Filters": ("bank", "BankPanel", "The prototypes that the masks are made from"),
-    "Discover": ("discovery", "DiscoveryPanel", "Groups of like patches, found without any tags"),
-    "Quality": ("quality", "QualityPanel", "How good the masks are, and what would improve them"),
-    "Measure": ("measures", "MeasuresPanel", "Areas, counts and intensities"),
+    "Filters": ("bank:BankPanel", "The prototypes that the masks are made from"),
+    "Discover": ("discovery:DiscoveryPanel", "Groups of like patches, found without any tags"),
+    "Quality": ("quality:QualityPanel", "How good the masks are, and what would improve them"),
+    "Measure": ("measures:MeasuresPanel", "Areas, counts and intensities"),
 }
 
 
@@ -31,7 +31,7 @@ class Inspector(QTabWidget):
         self.setMinimumWidth(280)
         self.tabBar().setExpanding(True)
         self.tabBar().setDrawBase(False)
-        for title, (_, _, tip) in _TABS.items():
+        for title, (_, tip) in _TABS.items():
             page = QWidget()
             QVBoxLayout(page).setContentsMargins(0, 0, 0, 0)
             self.setTabToolTip(self.addTab(page, title), tip)
@@ -50,8 +50,7 @@ class Inspector(QTabWidget):
         title, layout = list(_TABS)[self.currentIndex()], self.currentWidget().layout()
         assert layout is not None
         if title not in self._panels:
-            module, name, _ = _TABS[title]
-            self._panels[title] = getattr(import_module(f"tagseg_app.panels.{module}"), name)(self._work)
+            self._panels[title] = resolve_name(f"tagseg_app.panels.{_TABS[title][0]}")(self._work)
             layout.addWidget(self._panels[title])
             self._panels[title].show()
         return self._panels[title]

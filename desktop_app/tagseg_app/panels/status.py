@@ -108,13 +108,13 @@ class Status(QFrame):
             self._learner.pause()
 
     def _summarise(self) -> None:
-        snapshot, bank = self._document.snapshot, self._learner.bank
+        snapshot, tally, bank = self._document.snapshot, self._document.tally, self._learner.bank
         model, origin = self._tumors.model, "from a file" if self._tumors.is_from_file else "learnt here"
         device = device_in_use() if snapshot.settings.features == "deep" else None
         parts = [
             f"Images: {len(self._document.names):,}",
-            f"Tagged: {sum(bool(each.all_tags) for each in snapshot.images.values()):,}",
-            f"Accepted: {sum(bool(each.accepted) for each in snapshot.images.values()):,}",
+            f"Tagged: {tally.tagged:,}",
+            f"Accepted: {tally.accepted:,}",
             f"Features: {snapshot.settings.features}" + (f", on {device.title}" if device else ""),
             f"Filters: {bank.filter_count:,}" if bank else "",
             f"Tumor model: {model.method}, {origin}" if model else "",
