@@ -1,31 +1,27 @@
 """The grid on a folder of 20,000 images: time to the first thumbnails, and the GUI thread's longest stalls.
 
-With no display, run it under Xvfb or with QT_QPA_PLATFORM=offscreen.
+The table of `window_jobs` follows. With no display, run it under Xvfb or with QT_QPA_PLATFORM=offscreen.
 """
 
-import gc
 import io
 import os
 import statistics
 import sys
-import tempfile
 import time
-from contextlib import closing
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from tagseg.segmentation import Settings
 from tagseg.workflows.projects import create_project
 from tagseg_app.folder.query import Filter
 from tagseg_app.jobs import Lane
-from tagseg_app.theme import apply_theme
-from tagseg_app.window import Window
 from tests.benchmarks.report import print_table
+from tests.benchmarks.stroke_latency import application, empty_window
+from tests.benchmarks.window_jobs import print_jobs
 
 IMAGES = 20_000
 PATIENCE = 20  # seconds
@@ -110,21 +106,16 @@ def rows(window, folder, original, count):
 
 
 def main(count=IMAGES):
-    app = QApplication(["TagSeg"])
-    apply_theme(app)
-    gc.disable()  # as `launch` does: only this thread may free Qt objects
-    with tempfile.TemporaryDirectory() as scratch:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        original = make_folder(folder := Path(scratch, "images"), count)
-        with closing(Window()) as window:
-            window.resize(1366, 768)
-            window.show()
-            app.processEvents()
+    with application() as scratch:
+        original = make_folder(folder := scratch / "images", count)
+        with empty_window() as window:
+            QApplication.processEvents()
             print_table(
                 f"The grid with {count:,} images, training paused",
                 ("Action", "Took (ms)", "Longest stall (ms)"),
                 rows(window, folder, original, count),
             )
+        print_jobs(scratch / "themes", count)
 
 
 if __name__ == "__main__":

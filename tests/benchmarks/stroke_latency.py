@@ -8,7 +8,7 @@ import shutil
 import statistics
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,32 @@ LARGE = (4000, 3000)
 _PATIENCE = 600  # seconds
 
 
+@contextmanager
+def application():
+    """With every preference at its default. It gives a scratch folder."""
+    apply_theme(QApplication(["TagSeg"]))
+    gc.disable()  # as `launch` does: only this thread may free Qt objects
+    with tempfile.TemporaryDirectory() as scratch:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        yield Path(scratch)
+
+
+@contextmanager
+def empty_window():
+    with closing(Window()) as window:
+        window.resize(1366, 768)
+        window.show()
+        yield window
+    window.deleteLater()
+
+
+def enlarge(photo, size, path):
+    """With grain, so that the file costs as much to decode as a camera's."""
+    smooth = np.asarray(Image.open(photo).convert("RGB").resize(size, Image.Resampling.BILINEAR))
+    grain = np.random.default_rng(0).integers(0, 21, smooth.shape, np.uint8)
+    Image.fromarray(np.clip(smooth, 10, 245) - 10 + grain).save(path, quality=92)
+
+
 def wait(condition):
     """In an event loop that frees the GIL while it idles, as the application's does."""
     loop, poll, deadline = QEventLoop(), QTimer(interval=1), time.monotonic() + _PATIENCE
@@ -42,7 +68,8 @@ def wait(condition):
 
 
 def settle(window):
-    wait(lambda: window.work.learner.is_idle and not any(map(window.jobs.task, Lane)))
+    parts = window.work.learner, window.work.browser.suggestions
+    wait(lambda: all(part.is_idle for part in parts) and not any(map(window.jobs.task, Lane)))
     if window.banners.messages:
         raise SystemExit(" ".join(window.banners.messages.values()))
     gc.collect()
@@ -88,24 +115,13 @@ def rows(window, name, strokes):
 
 def main(strokes=STROKES):
     photo = images("photos", "train", "images")[9]
-    app = QApplication(["TagSeg"])
-    apply_theme(app)
-    gc.disable()  # as `launch` does: only this thread may free Qt objects
-    with tempfile.TemporaryDirectory() as scratch:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        folder = shutil.copytree(photo.parent, Path(scratch, "photos"), copy_function=shutil.copyfile)
+    with application() as scratch:
+        folder = shutil.copytree(photo.parent, scratch / "photos", copy_function=shutil.copyfile)
         folder.chmod(0o700)
-        # Grain, so that the file costs as much to decode as a camera's.
-        smooth = np.asarray(Image.open(photo).resize(LARGE, Image.Resampling.BICUBIC))
-        grain = np.random.default_rng(0).integers(-10, 11, smooth.shape, np.int16)
-        Image.fromarray(np.clip(smooth + grain, 0, 255).astype(np.uint8)).save(
-            folder / "large.jpg", quality=92
-        )
+        enlarge(photo, LARGE, folder / "large.jpg")
         create_project(folder, read_tags(DATA / "photos/train/tags.csv", image_names(folder)).by_image)
 
-        with closing(Window()) as window:
-            window.resize(1366, 768)
-            window.show()
+        with empty_window() as window:
             window.open(folder)
             settle(window)
             window.commands["tool.brush"].trigger()

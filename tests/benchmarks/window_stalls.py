@@ -3,28 +3,23 @@
 With no display, run it under Xvfb or with QT_QPA_PLATFORM=offscreen. Memory is read from Linux's /proc.
 """
 
-import gc
 import os
 import shutil
 import statistics
-import tempfile
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tagseg.formats import read_tags
 from tagseg.workflows.projects import create_project, image_names
 from tagseg_app.jobs import Lane
-from tagseg_app.theme import apply_theme
-from tagseg_app.window import Window
 from tests.benchmarks.report import DATA, images, print_table
-from tests.benchmarks.stroke_latency import LARGE, settle, wait
+from tests.benchmarks.stroke_latency import LARGE, application, empty_window, enlarge, settle, wait
 
 PAGES, REPEATS, DISTINCT = 500, 3, 6
 LINGER = 5  # the memory run stays for one full picture in this many, and skims the rest as a held key does
@@ -32,22 +27,12 @@ SQUARE, BRUSH = (4096, 4096), 50
 _LEFT = Qt.MouseButton.LeftButton
 
 
-def enlarge(photo, size, path):
-    """With grain, so that the file costs as much to decode as a camera's."""
-    smooth = np.asarray(Image.open(photo).convert("RGB").resize(size, Image.Resampling.BILINEAR))
-    grain = np.random.default_rng(0).integers(0, 21, smooth.shape, np.uint8)
-    Image.fromarray(np.clip(smooth, 10, 245) - 10 + grain).save(path, quality=92)
-
-
 @contextmanager
 def opened(folder):
-    with closing(Window()) as window:
-        window.resize(1366, 768)
-        window.show()
+    with empty_window() as window:
         window.open(folder)
         wait(lambda: window.work.review.subject)
         yield window
-    window.deleteLater()
 
 
 def longest_stall(act):
@@ -171,12 +156,8 @@ def memory(folder, pages):
 
 def main(pages=PAGES, repeats=REPEATS):
     photos = images("photos", "train", "images")
-    app = QApplication(["TagSeg"])
-    apply_theme(app)
-    gc.disable()  # as `launch` does: only this thread may free Qt objects
-    with tempfile.TemporaryDirectory() as scratch:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        small, large, many, some, square = folders = [Path(scratch, name) for name in "abcde"]
+    with application() as scratch:
+        small, large, many, some, square = folders = [scratch / name for name in "abcde"]
         for folder in folders:
             folder.mkdir()
         for photo in photos:
