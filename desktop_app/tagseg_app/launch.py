@@ -8,6 +8,7 @@ from pathlib import Path
 from tagseg_app.system_libraries import check_system
 
 _COLLECT_MS = 1000
+_DUE_AFTER = (700, 10, 10)
 
 
 def launch(path: Path | None, *, notice: str | None = None) -> int:
@@ -57,7 +58,7 @@ def _run(path: Path | None, notice: str | None, restore: ExitStack) -> int:
 
 
 def _collect() -> None:
-    """The oldest generation that is due, as Python would."""
-    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    """The oldest generation that is due. Little at a time, so that no collection is felt."""
+    due = [count > threshold for count, threshold in zip(gc.get_count(), _DUE_AFTER, strict=True)]
     if due[0]:
         gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))

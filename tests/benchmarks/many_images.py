@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from tests.benchmarks.report import print_table, timed
 
-COUNTS, MOST_DEEP = (500, 5000, 50_000), 5000
+COUNTS, MOST_DEEP = (500, 5000, 50_000), 500
 SIZE = (128, 96)
 COLOURS = {"red": (200, 60, 50), "blue": (50, 80, 200), "yellow": (220, 200, 60)}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -245,9 +246,16 @@ def _edit(
 
 def _tagged(annotation: Annotation, added: Collection[int]) -> Annotation:
     """Background says that no class is there, so it shares an image with no other tag."""
-    if set(added) == {BACKGROUND.id}:
-        return replace(annotation, tags=frozenset(added))
-    return replace(annotation, tags=annotation.tags.union(added) - {BACKGROUND.id})
+    tags = frozenset(added)
+    if tags != {BACKGROUND.id}:
+        tags = (annotation.tags | tags) - {BACKGROUND.id}
+    return _only_tagged(tags) if annotation is BLANK else replace(annotation, tags=tags)
+
+
+@lru_cache
+def _only_tagged(tags: frozenset[int]) -> Annotation:
+    """Shared, since thousands of images may be tagged alike at one stroke."""
+    return Annotation(tags)
 
 
 def _unless_empty(strokes: TiledLabels | None) -> TiledLabels | None:

@@ -57,7 +57,7 @@ class TumorLearner(QObject):
 
     def _consider(self) -> None:
         snapshot = self._document.snapshot
-        masks = [(name, each.accepted, each.boxes) for name, each in teachers(self._document.sources).items()]
+        masks = [(name, each.accepted) for name, each in teachers(self._document.sources).items()]
         lesson = (
             snapshot.tumor_model
             if self.is_from_file
