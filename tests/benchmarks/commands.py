@@ -8,6 +8,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import tagseg
@@ -45,7 +46,9 @@ def lay_out(folder):
         shutil.copyfile(path, place)
     for name, size in [("one", (640, 480)), ("large", (4240, 2830))]:
         (folder / name).mkdir()
-        Image.open(photos[20]).resize(size, Image.Resampling.BICUBIC).save(folder / name / "photo.jpg")
+        smooth = np.asarray(Image.open(photos[20]).resize(size, Image.Resampling.BICUBIC))
+        grainy = np.clip(smooth + np.random.default_rng(0).normal(0, 5, smooth.shape), 0, 255)
+        Image.fromarray(grainy.astype(np.uint8)).save(folder / name / "photo.jpg", quality=95)
     rows = "".join(f"{path.parent.name}/{path.name},{path.parent.name}\n" for path in tagged)
     (folder / "tags.csv").write_text(f"image,tags\n{rows}")
     boxes = (DATA / "tumor-volumes/test/boxes.csv").read_text().splitlines()

@@ -5,7 +5,9 @@ from functools import partial
 import numpy as np
 
 from tagseg.arrays import Flags, Floats
+from tagseg.errors import stop
 from tagseg.images.picture import Pixels
+from tagseg.parallel import each
 from tagseg.progress import Progress
 from tagseg.restoration import patches
 from tagseg.restoration.dictionaries import Dictionary
@@ -15,6 +17,8 @@ _FREQUENCIES = np.add.outer(np.arange(SIDE), np.arange(SIDE)).ravel()
 _FINE_FROM = 9
 _QUIET = 0.25
 _ENOUGH = 100  # patches
+_ROUNDING = 0.4
+"""In whole numbers, fainter noise than this would be rounded back in, after the slowest coding of all."""
 _MAD = 0.6745  # the median size of a standard normal number
 
 
@@ -57,14 +61,19 @@ def denoise(
     pixels: Pixels, missing: Flags, dictionary: Dictionary, levels: Floats, out: Pixels, progress: Progress
 ) -> None:
     """`dictionary.error` is the energy to leave in a patch whose noise is 1. `missing` pixels are not set."""
-    for box in patches.tiles(pixels.shape, "Denoising", progress):
+    faintest = 0 if pixels.dtype.kind == "f" else _ROUNDING
+
+    def clean(box: patches.Box) -> None:
         index = patches.around(box, pixels.shape)
         planes, known = patches.to_planes(pixels[index]), ~missing[index]
         for plane, level in zip(planes, levels, strict=True):
-            if level:
+            if level > faintest:
                 plane[:] = level * patches.voted(plane / level, known, partial(_vote, dictionary))
         restored = patches.from_planes(patches.inside(planes, box), pixels.dtype)
         np.copyto(out[box], restored, where=~missing[box][..., None])
+
+    for _ in each(clean, patches.boxes(pixels.shape), stage="Denoising", progress=progress, failed=stop):
+        pass
 
 
 def _vote(dictionary: Dictionary, noisy: Floats, known: Flags) -> tuple[Floats, Floats]:

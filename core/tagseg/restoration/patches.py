@@ -13,7 +13,7 @@ from scipy.fft import dct
 
 from tagseg.arrays import Flags, Floats
 from tagseg.images.picture import Picture, Pixels
-from tagseg.progress import Progress
+from tagseg.progress import Progress, ticks
 from tagseg.restoration.recipe import SIDE, SIZE
 
 Box = tuple[slice, slice]
@@ -60,11 +60,15 @@ def from_planes(planes: Floats, dtype: np.dtype[np.generic]) -> Pixels:
     return np.asarray(np.rint(values, dtype=float).clip(limits.min, limits.max).astype(dtype))
 
 
+def boxes(shape: tuple[int, ...]) -> list[Box]:
+    spans = ([slice(at, min(at + _TILE, end)) for at in range(0, end, _TILE)] for end in shape[:2])
+    return [(rows, columns) for rows, columns in product(*spans)]
+
+
 def tiles(shape: tuple[int, ...], stage: str, progress: Progress) -> Iterator[Box]:
-    corners = list(product(range(0, shape[0], _TILE), range(0, shape[1], _TILE)))
-    for done, (top, left) in enumerate(corners):
-        progress(stage, done, len(corners))
-        yield slice(top, min(top + _TILE, shape[0])), slice(left, min(left + _TILE, shape[1]))
+    """`boxes`, one after another."""
+    every = boxes(shape)
+    return (every[done] for done, _ in ticks(progress, stage, len(every)))
 
 
 def around(box: Box, shape: tuple[int, ...], margin: int = SIDE) -> tuple[Pixels, ...]:
