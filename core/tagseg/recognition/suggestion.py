@@ -89,9 +89,7 @@ class Rater:
                     rows = np.concatenate([rows, fold])
                     held_out = np.concatenate([held_out, recipe.hold_out(images, tags, fold, progress)[1]])
         self._calibration = calibrate(held_out, tags[rows], exclusive=is_exclusive(tags))
-        # Where some tag must win, a picture of something else would get it with confidence.
-        is_wary = is_exclusive(tags) and images.are_vectors
-        self._familiarity = Familiarity(images.vectors(), images.widths, tags) if is_wary else None
+        self._familiarity = Familiarity(images.vectors(), images.widths, tags) if images.are_vectors else None
 
     def __call__(self, images: Described, progress: Progress) -> tuple[Floats, Floats]:
         """Each tag's score, and the chance that it is right: both (images, tags)."""
