@@ -1,4 +1,4 @@
-"""Evolved binary codes on USPS, Hamming search, and retrieval by local sparse codes on `themes`."""
+"""Evolved binary codes on USPS, and Hamming search."""
 
 import numpy as np
 from sklearn.decomposition import PCA
@@ -8,12 +8,9 @@ from sklearn.preprocessing import Binarizer, StandardScaler
 from sklearn.random_projection import GaussianRandomProjection
 from sklearn.svm import SVC, LinearSVC
 
-from tagseg.arrays import unit
-from tagseg.features.descriptors import describe_all
 from tagseg.recognition.compact_codes import CompactEmbedding, HammingClassifier
-from tagseg.recognition.local_codes import LocalSparseCoder, SupervisedSparseCoder
 from tagseg.solvers.hamming import nearest_codes, pack
-from tests.benchmarks.report import DATA, images, print_table, timed
+from tests.benchmarks.report import DATA, print_table, timed
 
 CONVENTIONAL = {"population": 200, "generations": 50, "patience": 50, "pairs": 7291, "rebalance": False}
 EVOLVED = {
@@ -74,41 +71,10 @@ def search_rows():
         yield name, f"{1000 * seconds:.1f}"
 
 
-def retrieval(queries, wanted, collection, labels):
-    """Mean average precision, and precision among the first ten, in percent."""
-    hits = labels[np.argsort(-unit(queries) @ unit(collection).T, axis=1, kind="stable")] == wanted[:, None]
-    precision = hits.cumsum(axis=1) / np.arange(1, len(labels) + 1)
-    return f"{100 * np.mean(precision.mean(axis=1, where=hits)):.1f}", f"{100 * precision[:, 9].mean():.1f}"
-
-
-def themes(part):
-    described = describe_all(images("themes", part), ["sub-images"])
-    return described.arrays["sub-images"].astype(np.float32), np.array(
-        [p.parent.name for p in described.paths]
-    )
-
-
-def theme_rows():
-    (X, y), (new, truth) = themes("train"), themes("test")
-    for name, origin in {"Cosine, mean of sub-images": 0, "Cosine, centred": X.mean(axis=(0, 1))}.items():
-        yield name, *retrieval((new - origin).mean(axis=1), truth, (X - origin).mean(axis=1), y), ""
-    coders = {
-        "Local codes, distance to the atom": LocalSparseCoder("atom"),
-        "Local codes, distance to the line": LocalSparseCoder("line"),
-        "Local codes, error within 0.7": LocalSparseCoder(eps=0.7),
-        "Supervised codes": SupervisedSparseCoder(),
-    }
-    for name, coder in coders.items():
-        codes, seconds = timed(lambda coder=coder: coder.fit_transform(X, y))
-        yield name, *retrieval(coder.transform(new), truth, codes, y), f"{seconds:.1f}"
-
-
 def main():
     header = ["Code", "Nearest neighbour", "Alpha-weighted", "SVM", "Training, s"]
     print_table("USPS, 64 bits: test accuracy, % (no published figure is known)", header, usps_rows())
     print_table("The nearest 100 of a million 64-bit codes", ["Distance", "ms"], search_rows())
-    header = ["Method", "Mean AP", "Precision at 10", "Learning and coding, s"]
-    print_table("themes: retrieval by sub-images (no published figure is known)", header, theme_rows())
 
 
 if __name__ == "__main__":
