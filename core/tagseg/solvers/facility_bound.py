@@ -18,11 +18,15 @@ _BLEND = 0.07
 """The newest step's share in the running averages."""
 
 
+@compiled
 def starting_prices(cost: Floats, chosen: Flags) -> Floats:
     """Each sample's cost, plus a share of its row's price in proportion to how much it needs that row."""
     nearest, first, second = two_nearest(cost, chosen)
     need = second - first + np.float32(1e-9)
-    return np.asarray(first + need / np.bincount(nearest, need)[nearest], np.float32)
+    needed = np.zeros(len(cost), np.float32)
+    for j in range(len(need)):
+        needed[nearest[j]] += need[j]
+    return np.asarray(first + need / needed[nearest])
 
 
 @compiled
